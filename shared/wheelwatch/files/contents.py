@@ -7,6 +7,12 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from wheelwatch.records.errors import InputError
+
+
+class SpectrumError(InputError):
+    """The values run over frequency. A file's other groups may still be time histories."""
+
 
 @dataclass(frozen=True)
 class Channel:
@@ -19,6 +25,15 @@ class Channel:
     bytes_per_sample: int
     read: Callable[[], NDArray[Any]]
     """Returns shape (samples,). Valid while the file is open."""
+    aliases: tuple[str, ...] = ()
+    """Other names that a site may use. The first is the full one, such as `run1/acc1`."""
+    started_at: datetime | None = None
+    offset_s: float | None = None
+    """The first sample's time on the file's own clock. For formats with a clock per channel."""
+    fault: str | None = None
+    """Why the channel cannot be analysed. It does no harm to a site that does not use it."""
+    reserve: Callable[[], None] = lambda: None
+    """Says that `read` will follow, so that interleaved channels are read in one pass."""
 
     @property
     def size_bytes(self) -> int:
