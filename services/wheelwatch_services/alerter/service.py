@@ -7,6 +7,7 @@ from typing import Any
 from confluent_kafka import Consumer, KafkaError, KafkaException
 
 from wheelwatch.records.result import Result
+from wheelwatch_services.alerter.gauges import gauge_timers, start_event_counts
 from wheelwatch_services.alerter.relay import Relay
 from wheelwatch_services.alerter.stage import raise_alerts
 from wheelwatch_services.operations.timers import background
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 def serve(settings: Settings) -> None:
     """Run until SIGTERM."""
+    start_event_counts()
     lifetime = Lifetime(SERVICE, settings, start_monitoring(SERVICE, settings))
     lifetime.stop_on_signals()
     with closing(Worker(Result, _record, RESULTS, lifetime)) as worker, suppress(StoppedError):
@@ -36,7 +38,7 @@ def serve(settings: Settings) -> None:
         cluster = Cluster(settings)
         partitions = lifetime.keep_trying("broker", lambda: cluster.partitions(RESULTS))
         try:
-            with background(database, on_bug=exit_without_commit):
+            with background(database, exit_without_commit, gauge_timers(settings)):
                 _consume(worker, Relay(database, lifetime), len(partitions), lifetime)
         except Exception as error:
             exit_without_commit(error)

@@ -53,6 +53,9 @@ class EventWriter:
         for each in events:
             late = str(is_late(each.event, now_s, settings)).lower()
             metrics.EVENTS.labels(each.event.kind, each.event.verdict, late).inc()
+        metrics.ALARMED_PASSAGES.inc(
+            len({each.event.subject for each in events if each.event.kind == "alert"})
+        )
 
     @contextmanager
     def _reporting_failure(self) -> Iterator[None]:

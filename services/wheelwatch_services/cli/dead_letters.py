@@ -1,5 +1,6 @@
 """`wheelwatch dead-letters`: the records that a service could not use."""
 
+from collections.abc import Callable
 from contextlib import closing
 from json import dumps
 from typing import Annotated
@@ -13,12 +14,15 @@ dead_letters = typer.Typer(
     no_args_is_help=True, help="List and replay the records that a service could not use."
 )
 
+Ids = Annotated[list[str] | None, typer.Argument(metavar="ID", help="As listed.")]
+Everything = Annotated[bool, typer.Option("--all", help="Every one.")]
+
 
 @dead_letters.command("list")
 def list_letters(
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
 ) -> None:
-    """Show each dead letter that has not been replayed, with its cause."""
+    """Show each dead letter that is still waiting, with its cause."""
     from wheelwatch_services.runtime.dead_letters import waiting_letters
     from wheelwatch_services.runtime.settings import Settings, from_environment
 
@@ -40,23 +44,34 @@ def list_letters(
 
 
 @dead_letters.command()
-def replay(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help="As listed.")] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Replay every one.")] = False,
-) -> None:
+def replay(ids: Ids = None, everything: Everything = False) -> None:
     """Put dead letters back on their topics, once the cause is mended."""
-    from wheelwatch_services.runtime import dead_letters
+    from wheelwatch_services.runtime.dead_letters import replay
+
+    say(f"Replayed {counted(_settle(replay, ids, everything), 'dead letter')}.")
+
+
+@dead_letters.command()
+def discard(ids: Ids = None, everything: Everything = False) -> None:
+    """Take dead letters that cannot be mended off the list. Their trains stay unmeasured."""
+    from wheelwatch_services.runtime.dead_letters import discard
+
+    say(f"Discarded {counted(_settle(discard, ids, everything), 'dead letter')}.")
+
+
+def _settle(action: Callable[..., None], ids: list[str] | None, everything: bool) -> int:
+    from wheelwatch_services.runtime.dead_letters import waiting_letters
     from wheelwatch_services.runtime.publisher import Publisher
     from wheelwatch_services.runtime.settings import Settings, from_environment
 
     if bool(ids) == everything:
         raise typer.BadParameter("give either ids or --all")
     settings = from_environment(Settings)
-    letters = {letter.id: letter for letter in dead_letters.waiting_letters(settings)}
+    letters = {letter.id: letter for letter in waiting_letters(settings)}
     chosen = dict.fromkeys(ids or letters)
     if unknown := [each for each in chosen if each not in letters]:
         raise InputError(f"{unknown[0]}: no such dead letter; see `wheelwatch dead-letters list`")
     with closing(Publisher(settings)) as publisher:
         for each in chosen:
-            dead_letters.replay(letters[each], publisher, settings)
-    say(f"Replayed {counted(len(chosen), 'dead letter')}.")
+            action(letters[each], publisher, settings)
+    return len(chosen)

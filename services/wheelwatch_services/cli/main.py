@@ -20,7 +20,7 @@ from wheelwatch_services.cli.learn import learn
 from wheelwatch_services.cli.onboard import onboard
 from wheelwatch_services.cli.rules import rules
 from wheelwatch_services.cli.send import send
-from wheelwatch_services.cli.serve import serve, topics
+from wheelwatch_services.cli.serve import migrate, serve, topics
 from wheelwatch_services.cli.simulate import simulate
 from wheelwatch_services.cli.site import site
 from wheelwatch_services.cli.study import study
@@ -41,8 +41,8 @@ for operation in (vehicle, consist, workshop, audit, prune):
     app.command(rich_help_panel="Operations")(operation)
 for name, group in (("cases", cases), ("rules", rules), ("webhook", webhook)):
     app.add_typer(group, name=name, rich_help_panel="Operations")
-app.command(rich_help_panel="Services")(serve)
-app.command(rich_help_panel="Services")(topics)
+for command in (serve, topics, migrate):
+    app.command(rich_help_panel="Services")(command)
 app.add_typer(dead_letters, name="dead-letters", rich_help_panel="Services")
 
 

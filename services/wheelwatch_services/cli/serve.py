@@ -1,5 +1,6 @@
-"""`wheelwatch serve` and `wheelwatch topics`: the stages as services on Kafka."""
+"""`wheelwatch serve`, and the `topics` and `migrate` that prepare for it."""
 
+from contextlib import closing
 from enum import StrEnum
 from typing import Annotated
 
@@ -54,3 +55,13 @@ def topics() -> None:
     created = Cluster(settings).create_topics()
     for topic in TOPICS:
         say(f"{topic.name(settings)}: {'created' if topic in created else 'already there'}")
+
+
+def migrate() -> None:
+    """Create the database's tables, or check that they suit this release."""
+    from wheelwatch_services.runtime.settings import Settings, from_environment
+    from wheelwatch_services.store.tables import SCHEMA_VERSION
+
+    with closing(from_environment(Settings).stores()) as stores:
+        stores.database.check_schema()
+        say(f"{stores.name}: the database is at schema version {SCHEMA_VERSION}.")

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -11,7 +11,6 @@ from wheelwatch_services.operations.cases import escalate_overdue
 from wheelwatch_services.operations.extensions import Timer
 from wheelwatch_services.operations.webhooks import Dispatcher
 from wheelwatch_services.store.database import Database
-from wheelwatch_services.store.errors import StoreError
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +29,12 @@ def _log_bug(error: BaseException) -> None:
 
 @contextmanager
 def background(
-    database: Database, on_bug: Callable[[BaseException], None] = _log_bug
+    database: Database,
+    on_bug: Callable[[BaseException], None] = _log_bug,
+    also: Sequence[Timer] = (),
 ) -> Iterator[None]:
     """Run the timers and the webhooks, each in its own thread, so that none delays another."""
-    timers = (*_TIMERS, Timer(Dispatcher(), every_s=1))
+    timers = (*_TIMERS, Timer(Dispatcher(), every_s=1), *also)
     stopping = threading.Event()
 
     def repeat(timer: Timer) -> None:
@@ -42,7 +43,7 @@ def background(
             pause_s = timer.every_s
             try:
                 timer.run(database, datetime.now(UTC))
-            except StoreError as error:
+            except OSError as error:
                 log.warning("will try again: %s", error, extra={"job": "timer"})
             except Exception as error:
                 on_bug(error)

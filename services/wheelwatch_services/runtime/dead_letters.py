@@ -9,6 +9,7 @@ from wheelwatch.records.errors import InputError
 from wheelwatch.records.ids import content_id
 from wheelwatch.records.result import Result
 from wheelwatch.records.stages import Passage
+from wheelwatch_services.runtime.cluster import Cluster
 from wheelwatch_services.runtime.envelope import (
     OWN_HEADERS,
     Envelope,
@@ -24,6 +25,7 @@ from wheelwatch_services.store.stores import Stores
 
 _LONGEST_CAUSE = 2000
 _LONGEST_NAME = 256
+_SETTLED = "dead-settled"
 
 
 @dataclass(frozen=True)
@@ -85,22 +87,52 @@ def not_measured(record: Any, cause: str, stores: Stores) -> Result | None:
 
 
 def waiting_letters(settings: Settings) -> list[DeadLetter]:
-    """Return those that have not been replayed, oldest first, each once."""
+    """Return those that have been neither replayed nor discarded, oldest first, each once."""
     letters: dict[str, DeadLetter] = {}
     for message in read_topic(DEAD_LETTERS, settings):
-        text = {name: each.decode(errors="replace") for name, each in message.headers.items()}
-        if "dead-replayed" in text:
-            letters.pop(text["dead-replayed"], None)
-        elif {"dead-id", "dead-service", "dead-cause", "dead-topic"} <= text.keys():
-            kept = {name: each for name, each in message.headers.items() if name in OWN_HEADERS}
-            letters[text["dead-id"]] = DeadLetter(
-                text["dead-id"],
-                datetime.fromtimestamp(message.written_at_s, UTC),
-                text["dead-service"],
-                text["dead-cause"],
-                Envelope(text["dead-topic"], message.key, message.value, kept),
-            )
+        letters.pop(_settled_by(message), None)
+        if letter := _letter_in(message):
+            letters[letter.id] = letter
     return list(letters.values())
+
+
+class LetterCount:
+    """Counts the waiting letters, and reads each message only once."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._cluster = settings, Cluster(settings)
+        self._offsets: dict[str, int] = {}
+        self._next_offset = 0
+
+    def __call__(self) -> int:
+        first = self._cluster.first_offsets(DEAD_LETTERS, [0])[0]
+        start = max(self._next_offset, first)
+        if self._cluster.end_offsets(DEAD_LETTERS, [0])[0] > start:
+            for message in read_topic(DEAD_LETTERS, self._settings, start):
+                self._offsets.pop(_settled_by(message), None)
+                if letter := _letter_in(message):
+                    self._offsets[letter.id] = message.offset
+                self._next_offset = message.offset + 1
+        self._offsets = {id_: offset for id_, offset in self._offsets.items() if offset >= first}
+        return len(self._offsets)
+
+
+def _settled_by(message: Received) -> str:
+    return message.headers.get(_SETTLED, b"").decode(errors="replace")
+
+
+def _letter_in(message: Received) -> DeadLetter | None:
+    text = {name: each.decode(errors="replace") for name, each in message.headers.items()}
+    if not {"dead-id", "dead-service", "dead-cause", "dead-topic"} <= text.keys():
+        return None
+    kept = {name: each for name, each in message.headers.items() if name in OWN_HEADERS}
+    return DeadLetter(
+        text["dead-id"],
+        datetime.fromtimestamp(message.written_at_s, UTC),
+        text["dead-service"],
+        text["dead-cause"],
+        Envelope(text["dead-topic"], message.key, message.value, kept),
+    )
 
 
 def replay(letter: DeadLetter, publisher: Publisher, settings: Settings) -> None:
@@ -109,5 +141,10 @@ def replay(letter: DeadLetter, publisher: Publisher, settings: Settings) -> None
     if letter.original.topic not in inputs:
         raise InputError(f"dead letter {letter.id} does not come from a stage's topic")
     publisher.send(letter.original)
-    done = {"dead-replayed": letter.id.encode()}
+    discard(letter, publisher, settings)
+
+
+def discard(letter: DeadLetter, publisher: Publisher, settings: Settings) -> None:
+    """Take the letter off the list. Its bytes stay on the topic until they expire."""
+    done = {_SETTLED: letter.id.encode()}
     publisher.send(Envelope(DEAD_LETTERS.name(settings), letter.original.key, None, done))

@@ -4,6 +4,7 @@ from prometheus_client import Counter, Gauge, Histogram
 
 _SECONDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 
+READY = Gauge("wheelwatch_ready", "1 while /readyz answers 200, and otherwise 0.", ["service"])
 RECORDS = Counter(
     "wheelwatch_records_total",
     "Records handled, by outcome: ok, dead_letter, or at ingest the cause of a refusal.",
@@ -26,6 +27,11 @@ PASSAGE_AGE_SECONDS = Histogram(
 LAG = Gauge(
     "wheelwatch_lag_records", "Records that the service's group has yet to commit.", ["service"]
 )
+STALLED_SECONDS = Gauge(
+    "wheelwatch_stalled_seconds",
+    "The longest that one partition has had records waiting and none committed.",
+    ["service"],
+)
 EXPIRED = Counter(
     "wheelwatch_expired_records_total",
     "Records that Kafka deleted before the service had read them.",
@@ -37,6 +43,9 @@ EVENTS = Counter(
     "by whether they were late.",
     ["kind", "verdict", "late"],
 )
+ALARMED_PASSAGES = Counter(
+    "wheelwatch_alarmed_passages_total", "Passages for which at least one alert was published."
+)
 CONSOLE_SECONDS = Histogram(
     "wheelwatch_console_request_seconds",
     "Time to answer a request to the console, by route and status.",
@@ -44,3 +53,11 @@ CONSOLE_SECONDS = Histogram(
     buckets=_SECONDS,
 )
 OUTBOX = Gauge("wheelwatch_outbox_events", "Events that are recorded but not yet published.")
+DEAD_LETTERS = Gauge("wheelwatch_dead_letters", "Dead letters neither replayed nor discarded.")
+SITES = Gauge("wheelwatch_sites", "Sites, by health: ok, attention, silent or unknown.", ["health"])
+CASES = Gauge("wheelwatch_cases", "Cases that are open or acknowledged.", ["level", "state"])
+WEBHOOK_EVENTS = Gauge(
+    "wheelwatch_webhook_events",
+    "Events that have not reached a webhook, by state: waiting or given_up.",
+    ["state"],
+)

@@ -25,8 +25,11 @@ def start_monitoring(service: str, settings: Settings) -> Health:
         metrics.RECORDS.labels(service, outcome)
     for kind in ("store", "broker"):
         metrics.ERRORS.labels(service, kind)
+    if service == "console":
+        metrics.CONSOLE_SECONDS.labels("/", 200)
     health = Health(settings)
     health.set_fault("service", "starting")
+    metrics.READY.labels(service).set_function(lambda: not health.why_not_ready())
     server = _http_server(settings.http_address, health)
     threading.Thread(target=server.serve_forever, args=(60,), name="http", daemon=True).start()
     log.info("serving metrics and health", extra={"http_port": server.server_port})

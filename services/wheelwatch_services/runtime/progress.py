@@ -1,6 +1,7 @@
 """A worker's place in its topic: how far behind it is, and what expired before it came."""
 
 import logging
+import time
 
 from wheelwatch_services.runtime import metrics
 from wheelwatch_services.runtime.cluster import Cluster
@@ -15,6 +16,7 @@ class Progress:
     def __init__(self, service: str, topic: Topic, cluster: Cluster) -> None:
         self._service, self._topic, self._cluster = service, topic, cluster
         self._next_offsets: dict[int, int] = {}
+        self._waiting_since_s: dict[tuple[int, int], float] = {}
         self._expired = metrics.EXPIRED.labels(service)
 
     def measure_lag(self) -> None:
@@ -23,8 +25,13 @@ class Progress:
         committed = self._cluster.committed_offsets(self._service, self._topic, partitions)
         first = self._cluster.first_offsets(self._topic, partitions)
         end = self._cluster.end_offsets(self._topic, partitions)
-        lag = sum(max(end[each] - max(committed[each], first[each]), 0) for each in partitions)
-        metrics.LAG.labels(self._service).set(lag)
+        lags = {each: max(end[each] - max(committed[each], first[each]), 0) for each in partitions}
+        metrics.LAG.labels(self._service).set(sum(lags.values()))
+        # One stuck partition would not show in the totals while the others move.
+        now_s, waiting = time.monotonic(), [(each, committed[each]) for each in lags if lags[each]]
+        self._waiting_since_s = {each: self._waiting_since_s.get(each, now_s) for each in waiting}
+        oldest_s = min(self._waiting_since_s.values(), default=now_s)
+        metrics.STALLED_SECONDS.labels(self._service).set(now_s - oldest_s)
 
     def resume(self, partitions: list[int]) -> None:
         """Find where each partition goes on, and report what has expired before that."""

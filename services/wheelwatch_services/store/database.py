@@ -47,6 +47,27 @@ class Database:
         with self.transaction() as connection:
             connection.execute(select(tables.schema))
 
+    def check_schema(self) -> None:
+        """Raise InputError if a table, a column or a primary key is missing."""
+        with self.transaction() as connection:
+            found = inspect(connection)
+            columns, keys = found.get_multi_columns(), found.get_multi_pk_constraint()
+        missing = []
+        for name, table in schema.metadata.tables.items():
+            if (None, name) not in columns:
+                missing.append(f"the table {name}")
+                continue
+            present = {each["name"] for each in columns[None, name]}
+            missing += [f"{name}.{each.name}" for each in table.c if each.name not in present]
+            # pg_restore adds the keys last, so one that was cut short leaves tables without.
+            if not keys[None, name]["constrained_columns"]:
+                missing.append(f"the primary key of {name}")
+        if missing:
+            raise InputError(
+                f"{self._name}: lacks {', '.join(missing)}; restore a whole backup into an empty "
+                "database"
+            )
+
     def live_model_id(self, site_id: str) -> str | None:
         query = select(tables.sites.c.live_model_id).where(tables.sites.c.id == site_id)
         with self.transaction() as connection:
