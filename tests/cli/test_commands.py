@@ -16,12 +16,25 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
 
 
-def test_help_loads_no_numeric_library():
+def _with_imports(*arguments):
     script = "from wheelwatch_services.cli.main import main; main()"
-    command = [sys.executable, "-X", "importtime", "-c", script, "--help"]
+    command = [sys.executable, "-X", "importtime", "-c", script, *arguments]
     run = subprocess.run(command, capture_output=True, text=True, check=True)
-    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
-    assert "analyze" in run.stdout
+    return run.stdout, {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+
+
+def test_one_file_loads_no_slow_library_that_it_can_do_without(yard, store):
+    out, imported = _with_imports(
+        "analyze", yard / "site.toml", yard / "damaged.npz", "--store", store
+    )
+    assert "defect" in out
+    assert "numba" in imported
+    assert not imported & {"scipy.signal", "scipy.stats", "sklearn", "pyarrow", "matplotlib"}
+
+
+def test_help_loads_no_numeric_library():
+    out, imported = _with_imports("--help")
+    assert "analyze" in out
     assert "typer" in imported
     assert not imported & {"numpy", "scipy", "numba", "onnxruntime", "pyarrow", "sqlalchemy"}
 

@@ -1,5 +1,7 @@
 """The `wheelwatch` command."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -69,6 +71,8 @@ def main() -> None:
     # NumPy is first imported, which is after this.
     for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(name, "1")
+    # Searching the libraries' objects for garbage on the way out would take a fifth of a second.
+    atexit.register(gc.freeze)
     try:
         app(prog_name="wheelwatch")
     except (InputError, OSError) as error:

@@ -48,9 +48,15 @@ def usable_cutoff_hz(cutoff_hz: float, sample_rate_hz: float) -> float:
 
 @lru_cache(maxsize=32)
 def _sections(cutoff_per_sample_rate: float) -> FloatArray:
-    from scipy.signal import cheby2  # Slow to import, and most commands never filter.
-
-    return cheby2(ORDER, STOP_BAND_DB, cutoff_per_sample_rate, fs=1.0, output="sos")
+    """Return what `scipy.signal.cheby2` would, whose import takes as long as 20 verdicts."""
+    angles = np.pi * (np.arange(ORDER // 2) + 0.5) / ORDER
+    spread = np.arcsinh(np.sqrt(10 ** (STOP_BAND_DB / 10) - 1)) / ORDER
+    # One of each conjugate pair, of the analogue filter and then of its bilinear transform.
+    analogue = 1j * np.tan(np.pi * cutoff_per_sample_rate) / np.cos([angles, angles + 1j * spread])
+    roots = (1 + analogue) / (1 - analogue)
+    above, below = np.stack([np.ones(roots.shape), -2 * roots.real, abs(roots) ** 2], axis=2)
+    gains = below.sum(axis=1) / above.sum(axis=1)
+    return np.hstack([gains[:, None] * above, below])
 
 
 @compiled
