@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 from wheelwatch.files.recordings import write_recording
+from wheelwatch_services.local import parallel
 from wheelwatch_services.store.stores import Stores
 
 
@@ -151,11 +152,15 @@ def test_npz_csv_and_wav_give_the_same_verdict(analyze, damaged, tmp_path):
     assert npz == csv == wav
 
 
-def test_jobs_change_neither_the_results_nor_their_order(analyze, yard):
+@pytest.mark.parametrize("files_worth_processes", [2, 1000])
+def test_jobs_change_neither_the_results_nor_their_order(
+    analyze, yard, monkeypatch, files_worth_processes
+):
+    monkeypatch.setattr(parallel, "FILES_WORTH_PROCESSES", files_worth_processes)
     paths = sorted((yard / "learn").iterdir(), reverse=True)
-    lines = analyze(*paths, options=("--json", "--jobs", 3)).lines
+    lines = analyze(*paths, options=("--json", "--jobs", 2)).lines
     assert [line["recording"] for line in lines] == [path.name for path in paths]
-    assert lines == analyze(*paths).lines
+    assert lines == analyze(*paths, options=("--json", "--jobs", 1)).lines
 
 
 def test_alert_is_printed_every_time_but_recorded_once(analyze, damaged, store):

@@ -8,7 +8,7 @@ import typer
 
 from wheelwatch.records.errors import InputError
 from wheelwatch_services.cli.acting import read_book
-from wheelwatch_services.cli.options import Jobs, Recordings, SiteOrUnitFile, Store
+from wheelwatch_services.cli.options import FileJobs, Recordings, SiteOrUnitFile, Store
 
 
 def analyze(
@@ -18,7 +18,7 @@ def analyze(
     json: Annotated[
         bool, typer.Option("--json", help="Print a line of JSON for each recording.")
     ] = False,
-    jobs: Jobs = 1,
+    jobs: FileJobs = None,
     report: Annotated[
         Path | None,
         typer.Option(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wheelwatch.records.errors import InputError
-from wheelwatch_services.cli.options import Jobs, Recordings, SiteFile, Store
+from wheelwatch_services.cli.options import FileJobs, Recordings, SiteFile, Store
 from wheelwatch_services.cli.terminal import output, warn
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def evaluate(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE.png", help="Also draw them, as PNG, SVG or PDF.")
     ] = None,
-    jobs: Jobs = 1,
+    jobs: FileJobs = None,
 ) -> None:
     """Score detection, false alarms and length error against the truth."""
     from wheelwatch.files.defects import read_known_defects

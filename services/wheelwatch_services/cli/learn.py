@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from wheelwatch_services.cli.options import Jobs, Recordings, SiteFile, Store
+from wheelwatch_services.cli.options import FileJobs, Recordings, SiteFile, Store
 
 
 def learn(
@@ -19,7 +19,7 @@ def learn(
         ),
     ] = None,
     store: Store = None,
-    jobs: Jobs = 1,
+    jobs: FileJobs = None,
     false_alarm_rate: Annotated[
         float,
         typer.Option(

@@ -23,4 +23,12 @@ Store = Annotated[
     ),
 ]
 Jobs = Annotated[int, typer.Option(min=1, metavar="N", help="Recordings to work on at once.")]
+FileJobs = Annotated[
+    int | None,
+    typer.Option(
+        min=1,
+        metavar="N",
+        help="Recordings to work on at once. Default: one a core, or fewer for large files.",
+    ),
+]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same site and trains.")]

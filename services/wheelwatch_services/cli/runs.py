@@ -17,11 +17,11 @@ from wheelwatch_services.cli.site_models import announce
 from wheelwatch_services.cli.site_options import LOGIN_NAME
 from wheelwatch_services.cli.stores import is_network, open_stores, stores_for_analysis
 from wheelwatch_services.cli.terminal import counted, say, warn, with_progress
-from wheelwatch_services.local.analysis import analyze_file
+from wheelwatch_services.local.analysis import measure_file, record_file
 from wheelwatch_services.local.commissioning import adopt
 from wheelwatch_services.local.learning import Skipped, learn_site, read_example
 from wheelwatch_services.local.models import choose_model, general_model
-from wheelwatch_services.local.parallel import map_in_order
+from wheelwatch_services.local.parallel import map_files
 from wheelwatch_services.store.rule_books import book_in_force
 
 
@@ -30,19 +30,15 @@ def learn_from_files(
     paths: Sequence[Path],
     known_defects: Mapping[Path, Sequence[KnownDefect]],
     store: Path | None,
-    jobs: int,
+    jobs: int | None,
     false_alarm_rate: float = 0.01,
 ) -> None:
     with closing(open_stores(store)) as stores:
         _ = stores.database  # One that cannot be opened is refused before the long part.
         general = general_model(site, stores)
-        reading = map_in_order(
-            lambda path: read_example(path, known_defects.get(path, ()), general, stores),
-            paths,
-            jobs,
-        )
+        read = partial(read_example, known_defects=known_defects, chosen=general, stores=stores)
         examples = []
-        for outcome in with_progress(reading, len(paths), "Learning"):
+        for outcome in with_progress(map_files(read, paths, jobs), len(paths), "Learning"):
             if isinstance(outcome, Skipped):
                 warn(f"Left out {outcome.reason}")
             else:
@@ -65,7 +61,7 @@ def analyze_files(
     site: Site | OnboardUnit,
     paths: Sequence[Path],
     store: Path | None,
-    jobs: int,
+    jobs: int | None,
     show_progress: bool = True,
     rule_book: RuleBook | None = None,
 ) -> Iterator[Result]:
@@ -78,8 +74,8 @@ def analyze_files(
     with stores_for_analysis(site.id, store) as stores:
         chosen = choose_model(site, stores)
         warn(chosen.notice)
-        analyze = partial(analyze_file, chosen=chosen, stores=stores, rule_book=rule_book)
-        results = map_in_order(analyze, paths, jobs)
+        measured = map_files(partial(measure_file, chosen=chosen, stores=stores), paths, jobs)
+        results = map(partial(record_file, stores=stores, rule_book=rule_book), paths, measured)
         yield from with_progress(results, len(paths), "Analysing") if show_progress else results
 
 

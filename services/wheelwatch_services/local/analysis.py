@@ -1,10 +1,11 @@
 """From a recording's file to its result."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wheelwatch.files.consists import consist_beside
 from wheelwatch.files.recordings import read_recording, recording_name
+from wheelwatch.records.consist import Consist
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.result import Result
 from wheelwatch.records.stages import Passage, Upload
@@ -17,14 +18,25 @@ from wheelwatch_services.store.stores import Stores
 from wheelwatch_services.topology import STAGES, unmeasured
 
 
+class Measured(NamedTuple):
+    passage: Passage | None
+    """None for a file that could not be read."""
+    result: Result
+
+
 def analyze_file(
     path: Path, chosen: ChosenModel, stores: Stores, rule_book: RuleBook | None = None
 ) -> Result:
     """Return the file's result. One that cannot be used is `not_measured`, with the cause."""
+    return record_file(path, measure_file(path, chosen, stores), stores, rule_book)
+
+
+def measure_file(path: Path, chosen: ChosenModel, stores: Stores) -> Measured:
+    """Do the part that needs no database, which files can therefore go through in any order."""
     try:
         passage = ingest_file(path, chosen, stores)
     except InputError as error:
-        return Result(
+        unread = Result(
             passage_id=None,
             recording_name=recording_name(path),
             site_id=chosen.model.site.id,
@@ -33,10 +45,37 @@ def analyze_file(
             status="not_measured",
             reason=str(error),
         )
-    if (consist := consist_beside(path)) is not None:
+        return Measured(None, unread)
+    return measure_passage(passage, stores)
+
+
+def measure_passage(passage: Passage, stores: Stores) -> Measured:
+    try:
+        return Measured(passage, measure(passage, stores))
+    except InputError as error:
+        return Measured(passage, measure(unmeasured(passage, str(error)), stores))
+
+
+def record_file(
+    path: Path, measured: Measured, stores: Stores, rule_book: RuleBook | None = None
+) -> Result:
+    return record_measured(measured, consist_beside(path), stores, rule_book)
+
+
+def record_measured(
+    measured: Measured,
+    consist: Consist | InputError | None,
+    stores: Stores,
+    rule_book: RuleBook | None = None,
+) -> Result:
+    """Judge the result, and add it to the wheels' histories."""
+    passage, result = measured
+    if passage is None:
+        return result
+    if consist is not None:
         attach_consist(stores.database, passage.id, passage.site_id, consist, stores.clock())
     try:
-        return raise_alerts(measure(passage, stores), stores, rule_book)
+        return raise_alerts(result, stores, rule_book)
     except InputError as error:
         return raise_alerts(measure(unmeasured(passage, str(error)), stores), stores, rule_book)
 

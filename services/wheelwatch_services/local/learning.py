@@ -1,6 +1,6 @@
 """From a site's ordinary traffic to its model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -43,15 +43,19 @@ class Skipped:
 
 
 def read_example(
-    path: Path, known_defects: Sequence[KnownDefect], chosen: ChosenModel, stores: Stores
+    path: Path,
+    known_defects: Mapping[Path, Sequence[KnownDefect]],
+    chosen: ChosenModel,
+    stores: Stores,
 ) -> Example | Skipped:
     """Run the first two stages on a file. Raises InputError if its defects cannot be on it."""
     try:
         example = measure_example(ingest_file(path, chosen, stores), stores)
     except InputError as error:
         return Skipped(f"{path}: {str(error).removeprefix(f'{path}: ')}")
-    _check_axles(path, example.observation, known_defects)
-    return replace(example, known_defects=known_defects)
+    own = known_defects.get(path, ())
+    _check_axles(path, example.observation, own)
+    return replace(example, known_defects=own)
 
 
 def measure_example(passage: Passage, stores: Stores) -> Example:

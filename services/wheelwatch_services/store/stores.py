@@ -54,3 +54,7 @@ class Stores:
     def close(self) -> None:
         if "database" in vars(self):
             self.database.close()
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Path | str, URL | str]]:
+        """A worker process opens its own connections."""
+        return type(self), (self._archive_location, self.database_url)
