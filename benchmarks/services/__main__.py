@@ -3,11 +3,17 @@
 import argparse
 
 from benchmarks.harness import report
-from benchmarks.services import cost, large_passage, replicas, steady
+from benchmarks.services import cost, interfaces, large_passage, replicas, steady
 from stack.running import as_command
 from stack.servers.group import all_servers
 
-BENCHMARKS = {"cost": cost, "large-passage": large_passage, "replicas": replicas, "steady": steady}
+BENCHMARKS = {
+    "cost": cost,
+    "interfaces": interfaces,
+    "large-passage": large_passage,
+    "replicas": replicas,
+    "steady": steady,
+}
 
 parser = argparse.ArgumentParser("python -m benchmarks.services", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))

@@ -1,19 +1,17 @@
 """A very long, slow train goes through while other sites send short ones."""
 
-import re
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks.harness import Row
-from benchmarks.services.load import Load, default_network
+from benchmarks.services.interfaces.trains import repeated
+from benchmarks.services.load import Load, default_network, peak_memory_bytes
 from stack.network import SIX
 from stack.servers.group import Servers
-from stack.service import Service
 from stack.traffic import PLACE, as_new_passage, short_train
 from wheelwatch.records.recording import Recording
 from wheelwatch.records.result import Result
@@ -43,7 +41,7 @@ def rows(servers: Servers) -> Iterator[Row]:
         large = thread.submit(send_large)
         delays_s = load.on_schedule(_SHORT_GAP_S for _ in iter(large.done, True))
         passage_id, large_s = large.result()
-        peaks_mb = {service.name: _peak_memory_mb(service) for service in network.services}
+        peaks_mb = {each.name: peak_memory_bytes(each) / 1e6 for each in network.services}
         (result,) = (x for x in network.listener.heard(Result) if x.passage_id == passage_id)
 
     found = len(result.axles.crossing_times_s) if result.axles else 0
@@ -71,12 +69,4 @@ def _long_train() -> tuple[Recording, int]:
     train = replace(random_train(rng, "laagrss", speed_kmh=16, smooth=True), acceleration_m_s2=0.0)
     part = simulate_passage(PLACE, with_flats(train, rng, lengths_m=(0.05, 0.06)), rng)
     repeats = -(-SIZE_BYTES // sum(samples.nbytes for samples in part.channels.values()))
-    channels = {name: np.tile(samples, repeats) for name, samples in part.channels.items()}
-    return replace(part, channels=channels), repeats * len(train.wheelsets)
-
-
-def _peak_memory_mb(service: Service) -> float:
-    # Linux keeps the true peak, which sampling could miss.
-    peak = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{service.pid}/status").read_text())
-    assert peak is not None
-    return int(peak[1]) * 1024 / 1e6
+    return repeated(part, repeats), repeats * len(train.wheelsets)

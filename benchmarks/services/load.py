@@ -1,5 +1,6 @@
 """Ways to send traffic. Each is bounded, and returns once all its passages have a result."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from stack.network import Network
 from stack.servers.group import Servers
+from stack.service import Service
 from stack.traffic import as_new_passage
 from wheelwatch.records.recording import Recording
 from wheelwatch.records.site import Site
@@ -78,3 +80,10 @@ def default_network(servers: Servers) -> Iterator[Network]:
         closing(Network(servers, Path(folder), partitions=partitions)) as network,
     ):
         yield network
+
+
+def peak_memory_bytes(service: Service) -> int:
+    # Linux keeps the true peak, which sampling could miss.
+    peak = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{service.pid}/status").read_text())
+    assert peak is not None
+    return int(peak[1]) * 1024
