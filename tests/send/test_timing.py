@@ -20,17 +20,17 @@ def test_wait_doubles_up_to_half_a_minute_and_ends_on_success():
     retries = Retries()
     for wait_s in (0.5, 1, 2, 4, 8, 16, 30, 30):
         retries.failed(A, now_s=0)
-        assert retries.due([A], now_s=0.49 * wait_s) is None
-        assert retries.due([A], now_s=wait_s) == A
+        assert not retries.is_due(A, now_s=0.49 * wait_s)
+        assert retries.is_due(A, now_s=wait_s)
     retries.succeeded()
-    assert retries.due([A], now_s=0) == A
+    assert retries.is_due(A, now_s=0)
 
 
 def test_file_that_keeps_failing_holds_up_no_other():
     retries = Retries()
     retries.failed(A, now_s=0)
     retries.failed(B, now_s=1)
-    assert retries.due([A, B, C], now_s=1) == C
-    assert retries.due([A, B], now_s=100) == A
+    assert retries.in_turn([A, B, C]) == [C, A, B]
+    assert retries.is_due(C, now_s=1)
     retries.failed(A, now_s=100)
-    assert retries.due([A, B], now_s=200) == B
+    assert retries.in_turn([A, B]) == [B, A]

@@ -1,5 +1,6 @@
 """Which file to try next, so that an outage is not hammered and no file blocks another."""
 
+import math
 import random
 from collections.abc import Sequence
 
@@ -17,13 +18,13 @@ class Retries:
         self._wait_s = _FIRST_WAIT_S
         self._next_s = 0.0
 
-    def due(self, files: Sequence[FileVersion], now_s: float) -> FileVersion | None:
+    def in_turn(self, files: Sequence[FileVersion]) -> list[FileVersion]:
+        """Return the new ones in their order, and then those that failed, the earliest first."""
         self._failed_at_s = {f: self._failed_at_s[f] for f in files if f in self._failed_at_s}
-        if new := next((file for file in files if file not in self._failed_at_s), None):
-            return new
-        if now_s < self._next_s:
-            return None
-        return min(files, key=self._failed_at_s.__getitem__, default=None)
+        return sorted(files, key=lambda file: self._failed_at_s.get(file, -math.inf))
+
+    def is_due(self, file: FileVersion, now_s: float) -> bool:
+        return file not in self._failed_at_s or now_s >= self._next_s
 
     def failed(self, file: FileVersion, now_s: float) -> None:
         self._failed_at_s[file] = now_s

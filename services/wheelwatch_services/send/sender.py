@@ -33,10 +33,11 @@ def send_files(
     while True:
         began_s = time.monotonic()
         recordings = [version_of(path) for path in _look(paths, listed, watch)]
+        sent_before = []
         for seen in recordings:
             if seen not in finished and (passage_id := courier.ledger.passage_id(seen)):
                 finished[seen] = passage_id
-                yield Outcome(seen.path, "already_sent", passage_id)
+                sent_before.append(Outcome(seen.path, "already_sent", passage_id))
         consists = _consists(recordings, finished)
         for seen, passage_id in consists.items():
             if seen not in finished and courier.ledger.passage_id(seen):
@@ -44,22 +45,26 @@ def send_files(
         present = [*recordings, *consists]
         finished = {file: finished[file] for file in present if file in finished}
         waiting = [file for file in present if file not in finished]
+        complete = settling.complete(waiting, time.monotonic())
+        between_looks_s = max(_POLL_S, (time.monotonic() - began_s) / _LOOKING_SHARE)
+        yield from sent_before
         if not waiting and not watch:
             return
-        now_s = time.monotonic()
-        look_again_s = now_s + max(_POLL_S, (now_s - began_s) / _LOOKING_SHARE)
-        complete = settling.complete(waiting, now_s)
-        while time.monotonic() < look_again_s and (file := retries.due(complete, time.monotonic())):
+
+        look_again_s = time.monotonic() + between_looks_s
+        for file in retries.in_turn(complete):
+            if (now_s := time.monotonic()) >= look_again_s or not retries.is_due(file, now_s):
+                break
             outcome = courier.send(file, consists.get(file))
             if outcome.status in ("postponed", "denied"):
                 retries.failed(file, time.monotonic())
             else:
                 finished[file] = outcome.passage_id
-                complete.remove(file)
             if outcome.status == "sent":
                 retries.succeeded()
             yield outcome
-        time.sleep(max(0, look_again_s - time.monotonic()))
+        if watch or not all(file in finished for file in waiting):
+            time.sleep(max(0, look_again_s - time.monotonic()))
 
 
 def _consists(
