@@ -1,10 +1,19 @@
+from contextlib import closing
+from dataclasses import replace
+from datetime import timedelta
+from http.client import HTTPConnection
+
 import pytest
 from typer.testing import CliRunner
 
+from stack.service import Service
+from stack.waiting import wait_until
 from wheelwatch.records.errors import InputError
 from wheelwatch_services.cli import demo
 from wheelwatch_services.cli.main import app
-from wheelwatch_services.operations.queries import list_cases, wheel_trend
+from wheelwatch_services.operations.queries import get_case, list_cases, wheel_trend
+from wheelwatch_services.store.cases import find_case, row_of
+from wheelwatch_services.store.history_tables import cases as cases_table
 from wheelwatch_services.store.stores import Stores
 from wheelwatch_services.store.tokens import User, list_tokens, user_of_token
 
@@ -37,6 +46,32 @@ def test_missing_store_is_refused_and_not_shown_as_all_clear(tmp_path, monkeypat
     with pytest.raises(InputError, match="is not a store"):
         run("console", "--address", "127.0.0.1:0", *options)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_console_waits_unready_for_its_database_and_then_runs_the_timers(stores, network, tmp_path):
+    with stores.database.writing() as tx:
+        key, case = find_case(tx, network.untagged_case)
+        overdue = replace(case, waiting_since=case.waiting_since - timedelta(hours=1))
+        tx.upsert(cases_table, [row_of(key, overdue)])
+    mount = tmp_path / "mount"
+    variables = {
+        "WHEELWATCH_DATABASE_URL": f"sqlite:///{mount}/wheelwatch.sqlite",
+        "WHEELWATCH_STORE": str(tmp_path),
+    }
+    console = Service("console", tmp_path, variables, ())
+    console.launch()
+    try:
+        wait_until(lambda: console.require_running() or "is at" in console.log(), "the start")
+        assert (console.probe("/healthz"), console.probe("/readyz")) == (200, 503)
+        with closing(HTTPConnection(console.console_address, timeout=60)) as connection:
+            connection.request("GET", "/")
+            assert connection.getresponse().status == 503
+        mount.symlink_to(tmp_path)
+        console.wait_ready()
+        wait_until(lambda: get_case(stores.database, case.id).reminders, "the escalation")
+        assert console.stop() == 0
+    finally:
+        console.kill()
 
 
 def test_demo_s_store_has_a_stop_and_a_flat_that_grows(tmp_path, monkeypatch):

@@ -2,7 +2,9 @@
 
 import signal
 import socket
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import uvicorn
 
@@ -11,14 +13,20 @@ from wheelwatch_services.console.settings import ConsoleSettings
 from wheelwatch_services.operations.timers import background
 from wheelwatch_services.runtime.monitoring import start_monitoring
 from wheelwatch_services.runtime.settings import Settings
+from wheelwatch_services.store.errors import StoreError
 from wheelwatch_services.store.stores import Stores
+
+_RETRY_S = 1
+_WAIT_AT_END_S = 10
 
 
 def serve(
     settings: Settings, console: ConsoleSettings, stores: Stores, on_start: Callable[[str], None]
 ) -> None:
     """Serve until a signal comes, as KeyboardInterrupt. `on_start` is given the URL to open."""
-    database = stores.database
+    # A wrong URL or a newer schema is refused here, but an outage is waited out.
+    with suppress(StoreError):
+        stores.database.check()
     config = uvicorn.Config(
         create_app(console, stores),
         log_config=None,
@@ -40,13 +48,33 @@ def serve(
     with _listen(host, int(port)) as listener:
         health = start_monitoring("console", settings)
         # The archive is left out: without it only the signals are missing.
-        health.watch("database", database.check)
+        health.watch("database", lambda: stores.database.check())
         health.set_fault("service", None)
         scheme = "https" if console.cert_file else "http"
         on_start(console.url or f"{scheme}://{host}:{listener.getsockname()[1]}")
         # Without an alerter, as on one machine, nothing else would escalate a case.
-        with background(database):
+        with _timers(stores):
             uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def _timers(stores: Stores) -> Iterator[None]:
+    """Run them from when the database first answers."""
+    stopping = threading.Event()
+
+    def run() -> None:
+        while not stopping.is_set():
+            with suppress(StoreError), background(stores.database):
+                stopping.wait()
+            stopping.wait(_RETRY_S)
+
+    thread = threading.Thread(target=run, name="timers", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join(_WAIT_AT_END_S)
 
 
 def _listen(host: str, port: int) -> socket.socket:
