@@ -47,9 +47,9 @@ CREATE TABLE quiet_passages (
 """
 # One vehicle after another, which is the order of the table's key.
 _QUIET_READINGS = """
-INSERT INTO readings
-    (holder, measured_at_s, passage_id, place, site_id, model_id, axle, side, checked, alerting)
-SELECT :vehicle, r.passed_at_s, r.passage_id, w.place, r.site_id, r.model_id,
+INSERT INTO readings (holder, series, measured_at_s, passage_id, place,
+    site_id, model_id, axle, side, checked, alerting)
+SELECT :vehicle, '', r.passed_at_s, r.passage_id, w.place, r.site_id, r.model_id,
     :axles_ahead + w.axle, w.side, TRUE, FALSE
 FROM quiet_passages AS r CROSS JOIN ({wheels}) AS w
 WHERE r.train = :train

@@ -48,17 +48,19 @@ def workshop(
 ) -> None:
     """File a workshop's reports, which close cases. Filing them again changes nothing."""
     from wheelwatch.files.workshop_reports import read_reports
-    from wheelwatch_services.operations.queries import get_vehicle, list_cases
+    from wheelwatch.records.vehicle_numbers import vehicle_number
+    from wheelwatch_services.operations.queries import known_vehicles, open_cases_of_vehicles
     from wheelwatch_services.operations.workshop import file_reports
 
     reports = [replace(each, by=each.by or by) for each in read_reports(file)]
     with existing_stores(store) as stores:
         closed = file_reports(stores.database, reports)
-        for number in dict.fromkeys(each.vehicle or "" for each in reports):
-            if get_vehicle(stores.database, number).last_seen_at is None:
-                warn(f"No site has seen vehicle {number}; check its number.")
-            for case in list_cases(stores.database, vehicle=number):
-                warn(f"Still open: {wheel_name(case)} ({case.level}).")
+        numbers = {vehicle_number(each.vehicle) for each in reports if each.vehicle}
+        for each in known_vehicles(stores.database, numbers):
+            if each.last_seen_at is None:
+                warn(f"No site has seen vehicle {each.number}; check its number.")
+        for case in open_cases_of_vehicles(stores.database, numbers):
+            warn(f"Still open: {wheel_name(case)} ({case.level}).")
     for case in closed:
         say(f"Closed: {wheel_name(case)}.")
     say(f"Filed {counted(len(reports), 'report')}, and closed {counted(len(closed), 'case')}.")

@@ -96,9 +96,9 @@ def list_events(
     if after is None:
         return Feed([], feed_end(view.database))
     found = feed_after(view.database, after, limit)
-    events = []
+    events, own = [], view.visible(each.event.vehicle for each in found)
     for each in found:
-        if view.may_see(each.event.vehicle):
+        if each.event.vehicle in own:
             record = each.event.record()
             shown = Train.of(record) if isinstance(record, Result) else record
             events.append(FeedEvent(each.number, each.event.kind, shown))

@@ -113,7 +113,7 @@ def _wheel_of(alert: Alert, result: Result) -> FlaggedWheel | None:
         each for each in result.wheels if (each.axle, each.rail) == (alert.axle, alert.rail)
     ]
     nearest = min(findings, key=lambda each: abs(each.time_s - (alert.time_s or 0)), default=None)
-    return FlaggedWheel(nearest, alert) if nearest else None
+    return FlaggedWheel(nearest, alert, index=result.wheels.index(nearest)) if nearest else None
 
 
 @router.post("/cases/{case_id}/acknowledge", dependencies=[OPERATOR])

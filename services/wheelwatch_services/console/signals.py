@@ -4,6 +4,7 @@ A page then never waits for the archive, so an alert can be acknowledged while t
 """
 
 import logging
+from dataclasses import replace
 from functools import lru_cache
 
 from anyio import CapacityLimiter, to_thread
@@ -16,7 +17,6 @@ from wheelwatch.wayside.quality import check_recording
 from wheelwatch_services.console.rendering import render
 from wheelwatch_services.operations.errors import NotFoundError
 from wheelwatch_services.report.flagged import flagged_wheels
-from wheelwatch_services.report.passage import MOST_TRACES
 from wheelwatch_services.report.trace import Trace, draw_trace
 from wheelwatch_services.store.archive import archived_recording
 from wheelwatch_services.store.errors import StoreError
@@ -24,13 +24,14 @@ from wheelwatch_services.store.stores import Stores
 
 log = logging.getLogger(__name__)
 
-_CACHED_BATCHES = 64
+# A trace takes under 2 kB, so all of a train's are drawn while its recording is at hand.
+_CACHED_TRAINS = 32
 
 
 class Signals:
     def __init__(self, stores: Stores) -> None:
         self._stores = stores
-        self._traces = lru_cache(_CACHED_BATCHES)(self._draw_traces)
+        self._traces = lru_cache(_CACHED_TRAINS)(self._draw_traces)
         # One recording is in memory at a time, and those who wait for it hold no thread.
         self._one_at_a_time = CapacityLimiter(1)
 
@@ -43,16 +44,14 @@ class Signals:
         return await to_thread.run_sync(self._picture, result, index, limiter=self._one_at_a_time)
 
     def _picture(self, result: Result, index: int) -> str:
-        place = index % MOST_TRACES
-        batch = result.wheels[index - place :][:MOST_TRACES]
         trace, absence = None, "No sensor recorded this wheel."
         try:
-            trace = self._traces(archived_recording(result), result.model_id, batch)[place]
+            trace = self._traces(archived_recording(result), result.model_id, result.wheels)[index]
         except (InputError, StoreError) as error:
             log.warning("cannot draw a signal: %s", error)
             gone = isinstance(error, InputError)
             absence = "The recording is missing or damaged." if gone else "The archive is down."
-        wheel = next(each for each in flagged_wheels(result) if each.finding is batch[place])
+        (wheel,) = flagged_wheels(replace(result, wheels=(result.wheels[index],)))
         return render("signal.svg", trace=trace, wheel=wheel, absence=absence)
 
     def _draw_traces(

@@ -41,6 +41,6 @@ class SlowReads:
 
     def _renew_errors(self, site_id: str) -> None:
         try:
-            self._errors[site_id] = site_errors(self._stores.database, site_id), datetime.now(UTC)
+            self._errors[site_id] = site_errors(self._stores, site_id), datetime.now(UTC)
         except Exception:
             log.exception("cannot work out a site's errors", extra={"site_id": site_id})

@@ -4,7 +4,7 @@ What lies outside a keeper's fleet is not found, so that even its existence stay
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -46,13 +46,14 @@ class NetworkView:
             case = queries.get_case(self.database, case_id)
         except NotFoundError:
             raise missing from None
-        if not self.may_see(case.alert.vehicle):
+        if not self.visible([case.alert.vehicle]):
             raise missing
         return case
 
     def cases_of_train(self, passage_id: str) -> list[Case]:
         cases = queries.cases_of_passage(self.database, passage_id)
-        return [each for each in cases if self.may_see(each.alert.vehicle)]
+        own = self.visible(each.alert.vehicle for each in cases)
+        return [each for each in cases if each.alert.vehicle in own]
 
     def vehicles(self, prefix: str, after: str, limit: int) -> list[Vehicle]:
         try:
@@ -65,7 +66,7 @@ class NetworkView:
 
     def vehicle(self, number: str) -> Vehicle:
         number = vehicle_number(number)
-        vehicle = self._find_vehicle(number)
+        vehicle = next(iter(queries.known_vehicles(self.database, [number])), None)
         if vehicle is None or self.user.keeper not in (None, vehicle.keeper):
             raise NotFoundError(f"Vehicle {number} is not known here.")
         return vehicle
@@ -85,34 +86,29 @@ class NetworkView:
             raise missing from None
         if self.user.keeper is None:
             return result
-        numbers = {each.number for each in vehicles_by_axle(result).values()}
-        own = {number for number in numbers if self.may_see(number)}
+        own = self.visible(each.number for each in vehicles_by_axle(result).values())
         if not own:
             raise missing
         return result if result.onboard else _only_vehicles(result, own)
 
     def file(self, reports: Sequence[WorkshopReport]) -> list[Case]:
         """File all the reports in the user's name, or none. Return the cases that they close."""
-        for number in {each.vehicle for each in reports}:
-            if not self.may_see(number and vehicle_number(number)):
-                raise NotFoundError(f"Vehicle {number} is not in your fleet, so nothing is filed.")
+        typed = {each.vehicle and vehicle_number(each.vehicle): each.vehicle for each in reports}
+        if others := typed.keys() - self.visible(typed):
+            number = typed[others.pop()]
+            raise NotFoundError(f"Vehicle {number} is not in your fleet, so nothing is filed.")
         name = self.user.name
         signed = [
             replace(each, by=f"{each.by}, filed by {name}" if each.by else name) for each in reports
         ]
         return file_reports(self.database, signed)
 
-    def may_see(self, number: str | None) -> bool:
+    def visible(self, numbers: Iterable[str | None]) -> set[str | None]:
+        """Return those of the vehicles that the user may see. None stands for no vehicle."""
         if self.user.keeper is None:
-            return True
-        vehicle = self._find_vehicle(number) if number else None
-        return vehicle is not None and vehicle.keeper == self.user.keeper
-
-    def _find_vehicle(self, number: str) -> Vehicle | None:
-        try:
-            return queries.get_vehicle(self.database, number)
-        except NotFoundError:
-            return None
+            return set(numbers)
+        vehicles = queries.known_vehicles(self.database, numbers)
+        return {each.number for each in vehicles if each.keeper == self.user.keeper}
 
 
 View = Annotated[NetworkView, Depends()]

@@ -1,7 +1,8 @@
 """What the console and the commands read. Each query goes by an index, and has a limit."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
+from itertools import islice
 
 from wheelwatch.records.cases import Case, CaseEvent, CaseState, Reading, Trend, WorkshopReport
 from wheelwatch.records.consist import Vehicle, Wheel
@@ -19,21 +20,32 @@ from wheelwatch.rules.readings import (
     wheel_of_key,
 )
 from wheelwatch_services.operations.errors import NotFoundError
-from wheelwatch_services.operations.history import case_at
 from wheelwatch_services.store.archive import archived_recording
-from wheelwatch_services.store.cases import count_unclosed, find_case, ids_from, some_cases
+from wheelwatch_services.store.cases import (
+    cases_at,
+    count_unclosed,
+    find_case,
+    ids_from,
+    some_cases,
+    unclosed_cases_of,
+)
 from wheelwatch_services.store.database import Database
+from wheelwatch_services.store.measurements import measurements
 from wheelwatch_services.store.outbox import events_on
-from wheelwatch_services.store.readings import condition_readings, latest_sizes, newest_readings
-from wheelwatch_services.store.reports import measurements, reports_on
+from wheelwatch_services.store.readings import (
+    condition_readings,
+    last_looks,
+    latest_sizes,
+    newest_readings,
+    wheel_readings,
+)
+from wheelwatch_services.store.reports import reports_on
 from wheelwatch_services.store.results import StoredResult, newest_results, results_of
 from wheelwatch_services.store.transaction import Transaction
-from wheelwatch_services.store.vehicles import find_vehicle, some_vehicles
+from wheelwatch_services.store.vehicles import find_vehicle, find_vehicles, some_vehicles
 
-_TICK = timedelta(microseconds=1)
-_CROWDED_OUT = timedelta(days=7)
 _SHORTEST_ID = 6
-_MOST_MEASUREMENTS_SEARCHED = 5000
+_SEEN_WITHIN = timedelta(days=7)
 
 
 def list_cases(
@@ -89,8 +101,12 @@ def cases_of_passage(database: Database, passage_id: str) -> list[Case]:
         stored = _require_results(tx, passage_id)
         passed_at = stored[0].passed_at
         readings = readings_of([each.result for each in stored], passed_at)
-        cases = [case_at(tx, key, passed_at) for key, each in readings.items() if alerts_on(each)]
-    return [each for each in cases if each]
+        return cases_at(tx, [key for key, each in readings.items() if alerts_on(each)], passed_at)
+
+
+def open_cases_of_vehicles(database: Database, numbers: Collection[str]) -> list[Case]:
+    with database.reading() as tx:
+        return unclosed_cases_of(tx, numbers)
 
 
 def get_result(database: Database, passage_id: str) -> Result:
@@ -145,6 +161,12 @@ def get_vehicle(database: Database, number: str) -> Vehicle:
     raise NotFoundError(f"no consist or workshop report has named vehicle {number[:40]!r}")
 
 
+def known_vehicles(database: Database, numbers: Iterable[str | None]) -> list[Vehicle]:
+    """The numbers are in their stored spelling."""
+    with database.reading() as tx:
+        return find_vehicles(tx, {each for each in numbers if each})
+
+
 def list_vehicles(
     database: Database,
     *,
@@ -171,13 +193,9 @@ def vehicle_readings(
 
 
 def latest_readings(database: Database, number: str, limit: int = 2000) -> list[Reading]:
-    """Return the last reading of each wheel and condition, from among the vehicle's latest."""
+    """Return the last reading of each wheel and condition, searching `limit` of the sites'."""
     with database.reading() as tx:
-        found = newest_readings(tx, vehicle_number(number), limit)
-        if len(found) == limit:
-            # An onboard unit's readings crowd out those of the wheels that only sites see.
-            since, sites = found[0].measured_at - _CROWDED_OUT, {each.site_id for each in found}
-            found += newest_readings(tx, vehicle_number(number), limit, since, not_from=sites)
+        found = last_looks(tx, vehicle_number(number), limit)
     latest = {key_of(each): each for each in reversed(found)}
     in_order = sorted(latest, key=lambda key: (wheel_of_key(key).axle, key.place))
     return [latest[key] for key in in_order]
@@ -186,51 +204,26 @@ def latest_readings(database: Database, number: str, limit: int = 2000) -> list[
 def wheel_trend(database: Database, wheel: Wheel, *, limit: int = 200) -> Trend:
     key = key_of_wheel(wheel)
     with database.reading() as tx:
-        readings = newest_readings(tx, key.holder, limit, place=key.place)[::-1]
+        readings = wheel_readings(tx, key, limit)
         reports = [each for each in reports_on(tx, key.holder) if concerns(each, wheel)]
         closed_at = max((each.at for each in reports if closes(each, wheel)), default=None)
         sizes = latest_sizes(tx, key, closed_at)
-        conditions = [] if wheel.twin_axle else condition_readings(tx, wheel, limit)
+        conditions = condition_readings(tx, wheel, limit)
     return Trend(wheel, tuple(readings), tuple(reports), forecast(sizes), tuple(conditions))
 
 
 def measured_readings(
-    database: Database,
-    site_id: str,
-    *,
-    within: timedelta = timedelta(days=7),
-    since: datetime | None = None,
-    limit: int = 500,
+    database: Database, site_id: str, *, onboard: bool = False, limit: int = 500
 ) -> list[tuple[WorkshopReport, Reading]]:
     """Pair each wheel that a workshop measured with the site's last look at it, newest first.
 
     A quiet reading of a flat is a miss, and is returned too.
     """
-    pairs = []
     with database.reading() as tx:
-        for report in measurements(tx, since, _MOST_MEASUREMENTS_SEARCHED):
-            if reading := _last_look(tx, report, site_id, within):
-                pairs.append((report, reading))
-                if len(pairs) == limit:
-                    break
-    return pairs
-
-
-def _last_look(
-    tx: Transaction, report: WorkshopReport, site_id: str, within: timedelta
-) -> Reading | None:
-    if not (report.vehicle and report.axle and report.side):
-        return None
-    wheel = Wheel(report.vehicle, report.axle, report.side)
-    start, place = report.at - within, key_of_wheel(wheel).place
-    found = newest_readings(
-        tx, wheel.vehicle, None, start, report.at + _TICK, place=place, site_id=site_id
-    )
-    reading = next((each for each in found if each.checked), None)
-    # After a repair in between, it is no longer the flat that the site saw.
-    if reading is None or any(
-        reading.measured_at <= each.at < report.at and closes(each, wheel)
-        for each in reports_on(tx, wheel.vehicle)
-    ):
-        return None
-    return reading
+        pairs = (
+            (report, reading)
+            for report, reading, between in measurements(tx, site_id, onboard, _SEEN_WITHIN)
+            # After a repair in between, it is no longer the flat that the site saw.
+            if not any(closes(each, reading.wheel) for each in between)
+        )
+        return list(islice(pairs, limit))

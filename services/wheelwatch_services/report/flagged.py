@@ -29,6 +29,8 @@ class FlaggedWheel:
     finding: WheelFinding
     alert: Alert | None
     withheld: bool = False
+    index: int = 0
+    """Its place among the result's `wheels`."""
 
     @property
     def level(self) -> Level:
@@ -69,6 +71,8 @@ def rating_of(result: Result) -> str:
 
 def flagged_wheels(result: Result) -> list[FlaggedWheel]:
     wheels = [
-        FlaggedWheel(wheel, alert, held) for wheel, alert, held in judged_findings(result) if wheel
+        FlaggedWheel(wheel, alert, held, index)
+        for index, (wheel, alert, held) in enumerate(judged_findings(result))
+        if wheel
     ]
     return sorted(wheels, key=lambda wheel: (rank(wheel.level), -wheel.length_mm))

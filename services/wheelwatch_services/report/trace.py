@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wheelwatch.records.findings import WheelFinding
 from wheelwatch.records.recording import Vibration
@@ -14,6 +15,7 @@ COLUMNS = 600
 _TURNS_EACH_WAY = 2
 _USUAL_PERIOD_S = 0.1
 _IMPACT_S = 0.005
+_OUTLINE = "M" + " ".join(f"{x} %d" for x in (*range(COLUMNS), *reversed(range(COLUMNS)))) + "Z"
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,15 @@ class Trace:
     start_s: float
     stop_s: float
     peak_m_s2: float
-    outline: str
-    """SVG path data."""
+    edge_ys: NDArray[np.int8]
+    """Each column's top from left to right, and then its bottom from right to left."""
     turn_xs: tuple[float, ...]
     """The strongest impact, and the instants a whole number of turns from it."""
+
+    @property
+    def outline(self) -> str:
+        """SVG path data."""
+        return (_OUTLINE % tuple(self.edge_ys.tolist())).replace(" -", "-")
 
 
 def draw_trace(vibration: Vibration, wheel: WheelFinding) -> Trace | None:
@@ -50,9 +57,7 @@ def draw_trace(vibration: Vibration, wheel: WheelFinding) -> Trace | None:
     # Each column keeps its extremes, because plain decimation would lose the impacts.
     firsts = np.arange(COLUMNS) * samples // COLUMNS
     scale = -100 / (peak_m_s2 or 1.0)
-    tops = np.round(np.maximum.reduceat(signal, firsts) * scale).astype(int)
-    bottoms = np.round(np.minimum.reduceat(signal, firsts) * scale).astype(int)
-    points = [*enumerate(tops), *reversed(list(enumerate(bottoms)))]
+    tops, bottoms = np.maximum.reduceat(signal, firsts), np.minimum.reduceat(signal, firsts)
 
     start_s, stop_s = window.start / rate_hz, window.stop / rate_hz
     # A polygonal or rough wheel shakes the rail all the way round, with no impact to mark.
@@ -65,6 +70,6 @@ def draw_trace(vibration: Vibration, wheel: WheelFinding) -> Trace | None:
         start_s=start_s,
         stop_s=stop_s,
         peak_m_s2=peak_m_s2,
-        outline="M" + " ".join(f"{x} {y}" for x, y in points).replace(" -", "-") + "Z",
+        edge_ys=np.round(np.concatenate([tops, bottoms[::-1]]) * scale).astype(np.int8),
         turn_xs=tuple(turn_xs.tolist()) if strikes else (),
     )

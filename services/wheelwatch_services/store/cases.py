@@ -1,6 +1,6 @@
 """Cases as they stand. The outbox has each one's past."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, get_args
@@ -25,6 +25,9 @@ _OF_WHEEL = (
     .where(_rows.opened_at_s > bindparam("after_s"), _rows.state != "merged")
     .order_by(_rows.opened_at_s)
 )
+_PLACES = (
+    select(_rows.place).where(_rows.holder == bindparam("holder")).distinct().order_by(_rows.place)
+)
 
 
 def find_case(tx: Transaction, case_id: str) -> tuple[WheelKey, Case] | None:
@@ -41,14 +44,31 @@ def cases_of_holder(tx: Transaction, holder: str) -> list[Case]:
     return _read(tx, select(_rows.message).where(_rows.holder == holder))
 
 
+def cases_at(tx: Transaction, keys: Collection[WheelKey], time: datetime) -> list[Case]:
+    """Return the case of each wheel's alert at `time`, in the order of `keys`."""
+    time_s = time.timestamp()
+    query = (
+        select(_rows.holder, _rows.place, _rows.message)
+        .where(_rows.holder.in_({key.holder for key in keys}), _rows.state != "merged")
+        .where(_rows.opened_at_s <= time_s, _rows.last_seen_at_s >= time_s)
+    )
+    found = {WheelKey(row.holder, row.place): row.message for row in tx.connection.execute(query)}
+    return [decode(Case, found[key]) for key in keys if key in found]
+
+
+def unclosed_cases_of(tx: Transaction, numbers: Collection[str]) -> list[Case]:
+    query = select(_rows.message).where(_rows.vehicle.in_(numbers), _rows.priority > 0)
+    return _read(tx, query.order_by(_rows.vehicle, _rows.priority.desc(), _rows.place))
+
+
 def ids_from(tx: Transaction, start: str, limit: int) -> list[str]:
     query = select(_rows.id).where(_rows.id >= start).order_by(_rows.id)
     return list(tx.connection.scalars(query.limit(limit)))
 
 
 def wheels_with_cases(tx: Transaction, holder: str) -> list[WheelKey]:
-    query = select(_rows.place).where(_rows.holder == holder).distinct().order_by(_rows.place)
-    return [WheelKey(holder, place) for place in tx.connection.scalars(query)]
+    places = tx.connection.scalars(_PLACES, {"holder": holder})
+    return [WheelKey(holder, place) for place in places]
 
 
 def save_changes(tx: Transaction, changes: Sequence[tuple[WheelKey, CaseEvent]]) -> None:

@@ -32,13 +32,17 @@ consists = Table(
 )
 
 _ALERTING = text("alerting")
-OF_A_CONDITION = text("condition IS NOT NULL")
+IS_MEASUREMENT = text("measured_place IS NOT NULL")
+AT_SITES = ""
+"""The series of all that the sites have seen of a vehicle."""
 
 # A vehicle's readings of one passage lie together, so a train costs one page a vehicle.
 readings = Table(
     "readings",
     metadata,
     Column("holder", Text, primary_key=True),
+    # An onboard sensor reports far more often than sites do, so it has its place as its own series.
+    Column("series", Text, primary_key=True),
     Column("measured_at_s", Double, primary_key=True),
     Column("passage_id", Text, primary_key=True),
     Column("place", Text, primary_key=True),
@@ -50,20 +54,14 @@ readings = Table(
     Column("alerting", Boolean, nullable=False),
     Column("length_m", Double),
     Column("limit_m", Double),
-    Column("condition", Text),
     # Null for a quiet wheel, of which the columns say all.
     Column("message", LargeBinary),
     Index(
         "alerting_readings",
-        *("holder", "place", "measured_at_s", "passage_id", "alerting", "length_m", "limit_m"),
+        *("holder", "place", "measured_at_s", "passage_id", "series"),
+        *("alerting", "length_m", "limit_m"),
         sqlite_where=_ALERTING,
         postgresql_where=_ALERTING,
-    ),
-    Index(
-        "condition_readings",
-        *("holder", "axle", "side", "measured_at_s", "passage_id", "place", "condition"),
-        sqlite_where=OF_A_CONDITION,
-        postgresql_where=OF_A_CONDITION,
     ),
     sqlite_with_rowid=False,
 )
@@ -75,10 +73,12 @@ reports = Table(
     Column("holder", Text, nullable=False),
     # Only for a wheel that cannot be named.
     Column("place", Text),
-    Column("at_s", Double, nullable=False, index=True),
-    Column("has_length", Boolean, nullable=False),
+    Column("at_s", Double, nullable=False),
+    # The wheel whose flat it gives a length for, if it does.
+    Column("measured_place", Text),
     Column("message", LargeBinary, nullable=False),
     Index("reports_of_holder", "holder", "at_s"),
+    Index("measurements", "at_s", sqlite_where=IS_MEASUREMENT, postgresql_where=IS_MEASUREMENT),
 )
 
 cases = Table(

@@ -1,17 +1,17 @@
 """Each wheel's history."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Select, bindparam, delete, insert, select, text, tuple_
+from sqlalchemy import ColumnElement, Row, Select, bindparam, delete, insert, select, text, tuple_
 
 from wheelwatch.records.cases import Reading
 from wheelwatch.records.consist import Wheel
 from wheelwatch.rules.growth import FITTED_READINGS, Size
-from wheelwatch.rules.readings import WheelKey, alerts_on, wheel_of_key
+from wheelwatch.rules.readings import WheelKey, alerts_on, key_of, wheel_of_key
 from wheelwatch.wire.codec import decode, encode
-from wheelwatch_services.store.history_tables import OF_A_CONDITION, readings
+from wheelwatch_services.store.history_tables import AT_SITES, readings
 from wheelwatch_services.store.times import from_unix, within
 from wheelwatch_services.store.transaction import Transaction
 
@@ -36,6 +36,18 @@ _SIZES = (
     .limit(FITTED_READINGS)
 )
 _SIZE_BEFORE = _SIZES.where(_rows.measured_at_s <= bindparam("before_s")).limit(1)
+_of_holder = _rows.holder == bindparam("holder")
+_NEWEST = (
+    select(readings)
+    .where(_of_holder, _rows.series == bindparam("series"))
+    .order_by(_rows.measured_at_s.desc(), _rows.passage_id.desc(), _rows.place.desc())
+)
+_NEXT_SERIES = (
+    select(_rows.series)
+    .where(_of_holder, _rows.series > bindparam("after"))
+    .order_by(_rows.series)
+    .limit(1)
+)
 _THINNED_BELOW = timedelta(days=2)
 _THINNED_STEP = timedelta(hours=6)
 
@@ -79,29 +91,52 @@ def newest_readings(
     limit: int | None,
     since: datetime | None = None,
     before: datetime | None = None,
-    not_from: Collection[str] = (),
-    **columns: str,
 ) -> list[Reading]:
-    """Return a vehicle's readings, newest first. `columns` narrows them by `place` or `site_id`."""
-    query = select(readings).filter_by(holder=vehicle, **columns)
-    query = query.where(*within(_rows.measured_at_s, since, before))
-    if not_from:
-        query = query.where(_rows.site_id.not_in(not_from))
-    order = (_rows.measured_at_s.desc(), _rows.passage_id.desc(), _rows.place.desc())
-    return _read(tx, query.order_by(*order).limit(limit))
+    """Return a vehicle's readings, newest first."""
+    period = within(_rows.measured_at_s, since, before)
+    return _newest(tx, vehicle, [AT_SITES, *_onboard_series(tx, vehicle)], limit, *period)[:limit]
+
+
+def last_looks(tx: Transaction, vehicle: str, from_sites: int) -> list[Reading]:
+    """Return so many of the sites' latest readings and each onboard sensor's last, newest first."""
+    found = _newest(tx, vehicle, [AT_SITES], from_sites)
+    return _newest_first(found + _newest(tx, vehicle, _onboard_series(tx, vehicle), 1))
+
+
+def wheel_readings(tx: Transaction, key: WheelKey, limit: int) -> list[Reading]:
+    """Return the latest readings of the wheel's defects, oldest first."""
+    found = _newest(tx, key.holder, [AT_SITES, key.place], limit, _rows.place == key.place)
+    return found[:limit][::-1]
 
 
 def condition_readings(tx: Transaction, wheel: Wheel, limit: int) -> list[Reading]:
     """Return the latest readings of the wheel's conditions, oldest first."""
-    keys = (
-        select(*readings.primary_key)
-        .where(OF_A_CONDITION, _rows.holder == wheel.vehicle)
-        .where(_rows.axle == wheel.axle, _rows.side == wheel.side)
-        .order_by(_rows.measured_at_s.desc())
-        .limit(limit)
-    )
-    query = select(readings).where(tuple_(*readings.primary_key).in_(keys.correlate(None)))
-    return sorted(_read(tx, query), key=lambda each: each.measured_at)
+    keys = (WheelKey(wheel.vehicle, each) for each in _onboard_series(tx, wheel.vehicle))
+    own = [key.place for key in keys if key.condition and wheel_of_key(key) == wheel]
+    return _newest(tx, wheel.vehicle, own, limit)[:limit][::-1]
+
+
+def _onboard_series(tx: Transaction, vehicle: str) -> Iterator[str]:
+    """Step from one to the next, because DISTINCT would go through all their readings."""
+    series = AT_SITES
+    while series := tx.connection.scalar(_NEXT_SERIES, {"holder": vehicle, "after": series}):
+        yield series
+
+
+def _newest(
+    tx: Transaction,
+    vehicle: str,
+    series: Iterable[str],
+    limit: int | None,
+    *conditions: ColumnElement[bool],
+) -> list[Reading]:
+    """Return up to `limit` of each series."""
+    query = _NEWEST.where(*conditions).limit(limit)
+    return _newest_first(r for s in series for r in _read(tx, query, holder=vehicle, series=s))
+
+
+def _newest_first(found: Iterable[Reading]) -> list[Reading]:
+    return sorted(found, key=lambda r: (r.measured_at, r.passage_id, key_of(r)), reverse=True)
 
 
 def row_of(key: WheelKey, reading: Reading) -> dict[str, Any]:
@@ -115,29 +150,33 @@ def row_of(key: WheelKey, reading: Reading) -> dict[str, Any]:
         "alerting": alerts_on(reading),
         "length_m": reading.alert and reading.alert.length_m,
         "limit_m": reading.alert and reading.alert.limit_m,
-        "condition": key.condition,
         "message": encode(reading) if has_more else None,
     }
 
 
 def _primary_key(key: WheelKey, reading: Reading) -> dict[str, Any]:
-    time_s = reading.measured_at.timestamp()
-    return {**key._asdict(), "measured_at_s": time_s, "passage_id": reading.passage_id}
+    return key._asdict() | {
+        "series": key.place if reading.onboard else AT_SITES,
+        "measured_at_s": reading.measured_at.timestamp(),
+        "passage_id": reading.passage_id,
+    }
 
 
 def _read(tx: Transaction, query: Select[Any], **values: object) -> list[Reading]:
-    return [
-        decode(Reading, row.message)
-        if row.message
-        else Reading(
-            row.passage_id,
-            row.site_id,
-            row.model_id,
-            from_unix(row.measured_at_s),
-            wheel_of_key(WheelKey(row.holder, row.place)),
-            row.axle,
-            row.side,
-            row.checked,
-        )
-        for row in tx.connection.execute(query, values)
-    ]
+    return [reading_of(row) for row in tx.connection.execute(query, values)]
+
+
+def reading_of(row: Row[Any]) -> Reading:
+    if row.message:
+        return decode(Reading, row.message)
+    return Reading(
+        row.passage_id,
+        row.site_id,
+        row.model_id,
+        from_unix(row.measured_at_s),
+        wheel_of_key(WheelKey(row.holder, row.place)),
+        row.axle,
+        row.side,
+        row.checked,
+        onboard=row.series != AT_SITES,
+    )

@@ -1,17 +1,19 @@
 """Workshop reports."""
 
-from datetime import datetime
-from typing import Any
-
-from sqlalchemy import Select, bindparam, select
+from sqlalchemy import bindparam, select
 
 from wheelwatch.records.cases import WorkshopReport
-from wheelwatch.rules.readings import WheelKey
+from wheelwatch.records.consist import Wheel
+from wheelwatch.rules.readings import WheelKey, key_of_wheel
 from wheelwatch.wire.codec import decode, encode
 from wheelwatch_services.store.history_tables import reports
-from wheelwatch_services.store.transaction import Transaction
+from wheelwatch_services.store.transaction import INSERTS, Transaction
 
 _rows = reports.c
+_ADD = {
+    name: insert(reports).on_conflict_do_nothing().returning(_rows.id)
+    for name, insert in INSERTS.items()
+}
 _OF_HOLDER = (
     select(_rows.message)
     .where(_rows.holder == bindparam("holder"))
@@ -29,25 +31,19 @@ def add_report(
         "holder": unnamed.holder if unnamed else report.vehicle,
         "place": unnamed and unnamed.place,
         "at_s": report.at.timestamp(),
-        "has_length": report.length_m is not None,
+        "measured_place": _measured_place(report),
         "message": encode(report),
     }
-    add = tx.insert(reports).on_conflict_do_nothing().returning(_rows.id)
-    return tx.connection.scalar(add, row) is not None
+    return tx.connection.scalar(_ADD[tx.dialect], row) is not None
+
+
+def _measured_place(report: WorkshopReport) -> str | None:
+    if report.length_m is None or not (report.vehicle and report.axle and report.side):
+        return None
+    return key_of_wheel(Wheel(report.vehicle, report.axle, report.side)).place
 
 
 def reports_on(tx: Transaction, holder: str, place: str = "") -> list[WorkshopReport]:
     """Return all of a vehicle's reports, or those of one unnamed wheel, oldest first."""
-    return _read(tx, _OF_HOLDER, holder=holder, place=place)
-
-
-def measurements(tx: Transaction, since: datetime | None, limit: int) -> list[WorkshopReport]:
-    """Return the reports that give a length, newest first."""
-    query = select(_rows.message).where(_rows.has_length)
-    if since:
-        query = query.where(_rows.at_s >= since.timestamp())
-    return _read(tx, query.order_by(_rows.at_s.desc()).limit(limit))
-
-
-def _read(tx: Transaction, query: Select[Any], **values: str) -> list[WorkshopReport]:
-    return [decode(WorkshopReport, each) for each in tx.connection.scalars(query, values)]
+    messages = tx.connection.scalars(_OF_HOLDER, {"holder": holder, "place": place})
+    return [decode(WorkshopReport, each) for each in messages]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Select, bindparam, select
@@ -71,8 +72,14 @@ def put_result(tx: Transaction, stored: StoredResult, now: datetime) -> bytes:
     return message
 
 
+# A train's page and each of its signals read the same result, which can be long.
+@lru_cache(4)
+def _decoded(message: bytes) -> Result:
+    return decode(Result, message)
+
+
 def _read(tx: Transaction, query: Select[*tuple[Any, ...]], **values: str) -> list[StoredResult]:
     return [
-        StoredResult(decode(Result, message), from_unix(passed_at_s), revision, pruned)
+        StoredResult(_decoded(message), from_unix(passed_at_s), revision, pruned)
         for message, passed_at_s, revision, pruned in tx.connection.execute(query, values)
     ]

@@ -25,7 +25,7 @@ _OPEN = _NOTICES.where(notices.c.cleared_at_s.is_(None))
 _PUT_CHECK = {
     dialect: (add := insert(checks)).on_conflict_do_update(
         index_elements=checks.primary_key,
-        set_={name: add.excluded[name] for name in ("heard_at_s", "message")},
+        set_={name: add.excluded[name] for name in ("heard_at_s", "measured", "message")},
     )
     for dialect, insert in INSERTS.items()
 }
@@ -40,6 +40,7 @@ def put_check(
         "passage_id": check.passage_id,
         "passed_at_s": check.passed_at.timestamp(),
         "heard_at_s": heard_at and heard_at.timestamp(),
+        "measured": check.status != "not_measured",
         "message": encode(check),
     }
     tx.connection.execute(_PUT_CHECK[tx.dialect], row)

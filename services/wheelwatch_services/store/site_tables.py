@@ -1,6 +1,6 @@
 """The tables of the sites' health and of their models' versions."""
 
-from sqlalchemy import Column, Double, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
 
 from wheelwatch_services.store.tables import metadata
 
@@ -13,6 +13,7 @@ checks = Table(
     Column("passed_at_s", Double, nullable=False),
     # When it arrived, by our own clock. Null for a recording that shows nothing at all.
     Column("heard_at_s", Double),
+    Column("measured", Boolean, nullable=False),
     Column("message", LargeBinary, nullable=False),
     Index("site_checks_in_order", "site_id", "passed_at_s", "passage_id"),
     Index("site_checks_by_arrival", "site_id", "heard_at_s"),

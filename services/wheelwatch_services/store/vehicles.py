@@ -1,9 +1,9 @@
 """The vehicles that consists and workshops have named."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import Select, case, func, select
+from sqlalchemy import Select, bindparam, case, func, select
 
 from wheelwatch.records.consist import Vehicle
 from wheelwatch_services.store.history_tables import vehicles
@@ -11,6 +11,13 @@ from wheelwatch_services.store.times import from_unix
 from wheelwatch_services.store.transaction import INSERTS, Transaction
 
 _rows = vehicles.c
+_NUMBERED = (
+    select(vehicles)
+    .where(_rows.number.in_(bindparam("numbers", expanding=True)))
+    .order_by(_rows.number)
+)
+# Both databases limit a query's parameters.
+_AT_ONCE = 10_000
 
 
 def _note(insert: Any) -> Any:
@@ -42,7 +49,13 @@ def lock_vehicles(tx: Transaction, seen: Iterable[Vehicle]) -> None:
 
 
 def find_vehicle(tx: Transaction, number: str) -> Vehicle | None:
-    return next(iter(_read(tx, select(vehicles).where(_rows.number == number))), None)
+    return next(iter(find_vehicles(tx, [number])), None)
+
+
+def find_vehicles(tx: Transaction, numbers: Collection[str]) -> list[Vehicle]:
+    in_order = sorted(numbers)
+    parts = (in_order[at : at + _AT_ONCE] for at in range(0, len(in_order), _AT_ONCE))
+    return [each for part in parts for each in _read(tx, _NUMBERED, numbers=part)]
 
 
 def some_vehicles(
@@ -57,8 +70,9 @@ def some_vehicles(
     return _read(tx, query.order_by(_rows.number).limit(limit))
 
 
-def _read(tx: Transaction, query: Select[*tuple[Any, ...]]) -> list[Vehicle]:
+def _read(tx: Transaction, query: Select[*tuple[Any, ...]], **values: object) -> list[Vehicle]:
+    rows = tx.connection.execute(query, values)
     return [
         Vehicle(number, axles, kind, diameter_m, keeper, None if at_s is None else from_unix(at_s))
-        for number, axles, kind, diameter_m, keeper, at_s in tx.connection.execute(query)
+        for number, axles, kind, diameter_m, keeper, at_s in rows
     ]

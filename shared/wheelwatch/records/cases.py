@@ -38,6 +38,8 @@ class Reading:
     """Set when the reading is of that. It then says nothing of flats."""
     reason: str | None = None
     """What an onboard unit could not check, and why."""
+    onboard: bool = False
+    """It comes from the vehicle's own unit, and not from a site."""
 
 
 @dataclass(frozen=True)

@@ -110,4 +110,5 @@ def _onboard_readings(result: Result, blank: Reading, dated: bool) -> Iterator[R
                 withheld=alert in result.withheld,
                 condition=verdict.condition,
                 reason=verdict.reason,
+                onboard=True,
             )

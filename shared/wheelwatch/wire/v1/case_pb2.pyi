@@ -54,7 +54,7 @@ CHANGE_CLOSED: Change
 CHANGE_MERGED: Change
 
 class Reading(_message.Message):
-    __slots__ = ("format_version", "passage_id", "site_id", "model_id", "measured_at", "wheel", "axle", "side", "checked", "finding", "alert", "withheld", "condition", "reason")
+    __slots__ = ("format_version", "passage_id", "site_id", "model_id", "measured_at", "wheel", "axle", "side", "checked", "finding", "alert", "withheld", "condition", "reason", "onboard")
     FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
     PASSAGE_ID_FIELD_NUMBER: _ClassVar[int]
     SITE_ID_FIELD_NUMBER: _ClassVar[int]
@@ -69,6 +69,7 @@ class Reading(_message.Message):
     WITHHELD_FIELD_NUMBER: _ClassVar[int]
     CONDITION_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    ONBOARD_FIELD_NUMBER: _ClassVar[int]
     format_version: int
     passage_id: str
     site_id: str
@@ -83,7 +84,8 @@ class Reading(_message.Message):
     withheld: bool
     condition: _result_pb2.Condition
     reason: str
-    def __init__(self, format_version: _Optional[int] = ..., passage_id: _Optional[str] = ..., site_id: _Optional[str] = ..., model_id: _Optional[str] = ..., measured_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., wheel: _Optional[_Union[_result_pb2.Wheel, _Mapping]] = ..., axle: _Optional[int] = ..., side: _Optional[_Union[_site_pb2.Side, str]] = ..., checked: _Optional[bool] = ..., finding: _Optional[_Union[_result_pb2.WheelFinding, _Mapping]] = ..., alert: _Optional[_Union[_result_pb2.Alert, _Mapping]] = ..., withheld: _Optional[bool] = ..., condition: _Optional[_Union[_result_pb2.Condition, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+    onboard: bool
+    def __init__(self, format_version: _Optional[int] = ..., passage_id: _Optional[str] = ..., site_id: _Optional[str] = ..., model_id: _Optional[str] = ..., measured_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., wheel: _Optional[_Union[_result_pb2.Wheel, _Mapping]] = ..., axle: _Optional[int] = ..., side: _Optional[_Union[_site_pb2.Side, str]] = ..., checked: _Optional[bool] = ..., finding: _Optional[_Union[_result_pb2.WheelFinding, _Mapping]] = ..., alert: _Optional[_Union[_result_pb2.Alert, _Mapping]] = ..., withheld: _Optional[bool] = ..., condition: _Optional[_Union[_result_pb2.Condition, _Mapping]] = ..., reason: _Optional[str] = ..., onboard: _Optional[bool] = ...) -> None: ...
 
 class WorkshopReport(_message.Message):
     __slots__ = ("format_version", "vehicle", "at", "outcome", "axle", "side", "length_m", "by", "note", "case_id", "condition")
