@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wheelwatch.files.contents import Channel, Contents
+from wheelwatch.files.contents import Channel, Contents, SpectrumError
 from wheelwatch.files.labels import FREQUENCY_HZ, TIME_S, as_key, known_unit, quote, split_unit
 from wheelwatch.files.properties import (
     Property,
@@ -28,7 +29,7 @@ _TIME = re.compile(
     r"(?:t|times?|time_?stamps?|elapsed|epoch|seconds|milliseconds|x_value|zeit|tid|temps|tiempo"
     r"|tempo)(?:_utc)?"
 )
-_COUNTER = re.compile(r"(?:sample|row|scan)s?(?:_?(?:no|nr|number|index))?|index|unnamed:_0")
+_COUNTER = re.compile(r"(?:sample|row|scan|record)s?(?:_?(?:no|nr|number|index))?|index|unnamed:_0")
 _FREQUENCY = re.compile(r"f|freq|frequency|frequencies|freqs|frequenz")
 # Unix times of 2001 to 2096. No clock that counts from a recording's start gets this far.
 _EPOCH_RANGE_S = (1e9, 4e9)
@@ -38,10 +39,21 @@ def is_time(name: str, unit: str | None) -> bool:
     return _matches(_TIME, name) or known_unit(unit or "") in TIME_S
 
 
+def is_frequency(name: str, unit: str | None) -> bool:
+    return _matches(_FREQUENCY, name) or known_unit(unit or "") in FREQUENCY_HZ
+
+
+def rises(values: NDArray[Any]) -> bool:
+    """Return whether a column without a name counts upwards, which no signal does."""
+    rising = np.count_nonzero(values[1:] > values[:-1])
+    return bool(rising >= 2 and rising > 100 * np.count_nonzero(values[1:] < values[:-1]))
+
+
 def is_counter(name: str) -> bool:
     return _matches(_COUNTER, name)
 
 
+@lru_cache(maxsize=1024)
 def _matches(pattern: re.Pattern[str], label: str) -> bool:
     return pattern.fullmatch(as_key(split_unit(label)[0])) is not None
 
@@ -90,30 +102,34 @@ def interpret_columns(
     return Contents(tuple(channels), started_at, notes=tuple(notes))
 
 
-def _read_numbers(column: Channel, rate_hz: float | None = None) -> NDArray[Any]:
-    """Read a column that is needed before the recording's shape can be checked."""
-    if column.samples > MAX_DURATION_S * max(rate_hz or MAX_SAMPLE_RATE_HZ, MIN_SAMPLE_RATE_HZ):
+def check_length(samples: int, rate_hz: float | None) -> None:
+    """Refuse more samples than any recording at this rate, or at an unknown one, may have."""
+    if samples > MAX_DURATION_S * max(rate_hz or MAX_SAMPLE_RATE_HZ, MIN_SAMPLE_RATE_HZ):
         raise InputError(
-            f"has {column.samples:,} samples, over the limit of {MAX_DURATION_S // 60} minutes; "
+            f"has {samples:,} samples or more, over the limit of {MAX_DURATION_S // 60} minutes; "
             "cut it to one train"
         )
+
+
+def _read_numbers(column: Channel, rate_hz: float | None = None) -> NDArray[Any]:
+    """Read a column that is needed before the recording's shape can be checked."""
+    check_length(column.samples, rate_hz)
     return column.read()
 
 
 def _constant(column: Channel) -> list[Property]:
     """Return what a column states that repeats one value, or gives it in one row only."""
-    values = _read_numbers(column).astype(np.float64)
-    values = values[~np.isnan(values)]
-    ends = (values.min(), values.max()) if len(values) else ()
-    return [(column.name, f"{value:.7g} {column.unit or ''}") for value in ends]
+    values = _read_numbers(column)
+    ends = [float(end.reduce(values)) for end in (np.fmin, np.fmax)] if len(values) else []
+    return [(column.name, f"{end:.7g} {column.unit or ''}") for end in ends if not np.isnan(end)]
 
 
 def _refuse_spectrum(channels: Sequence[Channel]) -> None:
     for channel in channels:
-        if _matches(_FREQUENCY, channel.name) or known_unit(channel.unit or "") in FREQUENCY_HZ:
+        if is_frequency(channel.name, channel.unit):
             values = _read_numbers(channel)
             if (values[1:] > values[:-1]).all():
-                raise InputError(
+                raise SpectrumError(
                     f"is a spectrum, as it runs over {quote(channel.name)}; export the time history"
                 )
 
