@@ -1,15 +1,13 @@
 """A wheelset's conicity, as a condition of the wheel that carries the sensor."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from wheelwatch.onboard.conicity import SHIPPED_MODEL
 from wheelwatch.onboard.conicity.verdict import judge_conicity
-from wheelwatch.onboard.methods.method import Method, Signals
+from wheelwatch.onboard.methods.method import Method, Signals, with_condition
 from wheelwatch.records.conicity import ConicityModel, ConicityRecord
 from wheelwatch.records.errors import InputError
-from wheelwatch.records.result import Condition, SensorVerdict
+from wheelwatch.records.result import SensorVerdict
 
 # Conicity goes with the inverse square of the speed, so this much moves it by a tenth.
 STEADY_WITHIN_SHARE = 0.05
@@ -21,15 +19,11 @@ def _judge(signals: Signals, model: ConicityModel, blank: SensorVerdict) -> Sens
         signals.sample_rate_hz, signals.channels[0], _steady_speed_m_s(signals), diameter_m
     )
     found = judge_conicity(record, model)
-    verdict = replace(blank, status=found.status, reason=found.reason)
-    if found.interval is None:
-        return verdict
-    low, high = found.interval
-    summary = f"Conicity {found.conicity:g} ({low:g} to {high:g}), limit {model.limit:g}"
-    condition = Condition(
-        blank.method, summary, found.conicity, low, high, found.level, found.action
-    )
-    return replace(verdict, condition=condition)
+
+    def summary(low: float, high: float) -> str:
+        return f"Conicity {found.conicity:g} ({low:g} to {high:g}), limit {model.limit:g}"
+
+    return with_condition(blank, found, found.conicity, summary)
 
 
 def _steady_speed_m_s(signals: Signals) -> float:

@@ -1,13 +1,15 @@
 """What a method is handed, and what it must provide."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from wheelwatch.records.arrays import FloatArray
+from wheelwatch.records.conicity import ConicityVerdict
 from wheelwatch.records.onboard import OnboardSensor
-from wheelwatch.records.result import SensorVerdict
+from wheelwatch.records.result import Condition, SensorVerdict
+from wheelwatch.records.wear import WearVerdict
 
 Model = TypeVar("Model")
 
@@ -35,3 +37,20 @@ class Method(Generic[Model]):
     needs_speed: bool = False
     measures_condition: bool = True
     """False for a method whose findings the rule book judges, as it does a site's."""
+
+
+def with_condition(
+    blank: SensorVerdict,
+    found: ConicityVerdict | WearVerdict,
+    value: float | None,
+    summary: Callable[[float, float], str],
+) -> SensorVerdict:
+    """Fill in the verdict. `summary` gets the ends of the interval, if the value was measured."""
+    verdict = replace(blank, status=found.status, reason=found.reason)
+    if found.interval is None:
+        return verdict
+    low, high = found.interval
+    condition = Condition(
+        blank.method, summary(low, high), value, low, high, found.level, found.action
+    )
+    return replace(verdict, condition=condition)

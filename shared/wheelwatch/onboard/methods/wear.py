@@ -1,11 +1,9 @@
 """A wheel's wear, as the share of its life that is left."""
 
-from dataclasses import replace
-
-from wheelwatch.onboard.methods.method import Method, Signals
+from wheelwatch.onboard.methods.method import Method, Signals, with_condition
 from wheelwatch.onboard.wear import SHIPPED_MODEL
 from wheelwatch.onboard.wear.verdict import judge_wear
-from wheelwatch.records.result import Condition, SensorVerdict
+from wheelwatch.records.result import SensorVerdict
 from wheelwatch.records.wear import WearModel, WearRecord
 
 
@@ -13,15 +11,11 @@ def _judge(signals: Signals, model: WearModel, blank: SensorVerdict) -> SensorVe
     channels = dict(zip(model.sensor.channels, signals.channels, strict=True))
     record = WearRecord(signals.sample_rate_hz, channels, speed_m_s=blank.speed_m_s)
     found = judge_wear(record, model)
-    verdict = replace(blank, status=found.status, reason=found.reason)
-    if found.interval is None:
-        return verdict
-    low, high = found.interval
-    summary = f"Wear {found.state}, {found.life_left:.0%} of life left ({low:.0%} to {high:.0%})"
-    condition = Condition(
-        blank.method, summary, found.life_left, low, high, found.level, found.action
-    )
-    return replace(verdict, condition=condition)
+
+    def summary(low: float, high: float) -> str:
+        return f"Wear {found.state}, {found.life_left:.0%} of life left ({low:.0%} to {high:.0%})"
+
+    return with_condition(blank, found, found.life_left, summary)
 
 
 def _channel_counts(model: WearModel) -> tuple[int, int]:
