@@ -13,16 +13,14 @@ from pathlib import Path
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "wheelwatch"
 TOOLS = CACHE / "tools"
 
-_CONDA = f"micromamba create -y -p {TOOLS} -c conda-forge seaweedfs buf grpcurl"
-_REMEDIES = {
-    "java": "apt install default-jre-headless",
-    "mvn": "apt install maven",
-    "postgres": "apt install postgresql",
-    "kcat": "apt install kcat",
-    "chromium": "apt install chromium",
-    "weed": _CONDA,
-    "buf": _CONDA,
-    "grpcurl": _CONDA,
+_FROM_APT = {
+    "java": "default-jre-headless",
+    "mvn": "maven",
+    "postgres": "postgresql",
+    "pg_dump": "postgresql",
+    "pg_restore": "postgresql",
+    "kcat": "kcat",
+    "chromium": "chromium",
 }
 
 
@@ -36,7 +34,8 @@ def find_program(name: str) -> Path:
     folders = [*os.get_exec_path(), TOOLS / "bin", *postgres]
     found = shutil.which(name, path=os.pathsep.join(map(str, folders)))
     if found is None:
-        raise UnavailableError(f"{name} is not installed; try: {_REMEDIES[name]}")
+        remedy = f"apt install {_FROM_APT[name]}" if name in _FROM_APT else "bash .ci/install"
+        raise UnavailableError(f"{name} is not installed; try: {remedy}")
     return Path(found)
 
 

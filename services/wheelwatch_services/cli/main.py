@@ -27,8 +27,10 @@ from wheelwatch_services.cli.simulate import simulate
 from wheelwatch_services.cli.site import site
 from wheelwatch_services.cli.study import study
 from wheelwatch_services.cli.terminal import say
+from wheelwatch_services.cli.traffic import traffic
 from wheelwatch_services.cli.train import train
 from wheelwatch_services.cli.vehicles import consist, vehicle, workshop
+from wheelwatch_services.cli.warm import warm
 from wheelwatch_services.cli.webhook import webhook
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -43,7 +45,7 @@ for operation in (vehicle, consist, workshop, audit, prune):
     app.command(rich_help_panel="Operations")(operation)
 for name, group in (("cases", cases), ("rules", rules), ("webhook", webhook)):
     app.add_typer(group, name=name, rich_help_panel="Operations")
-for command in (serve, topics, migrate):
+for command in (serve, topics, migrate, traffic, warm):
     app.command(rich_help_panel="Services")(command)
 app.add_typer(dead_letters, name="dead-letters", rich_help_panel="Services")
 
