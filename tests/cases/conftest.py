@@ -12,7 +12,7 @@ def _shared_database(request, tmp_path_factory):
         url = request.getfixturevalue("postgres").new_database()
     else:
         url = f"sqlite:///{tmp_path_factory.mktemp('cases')}/db"
-    with closing(Database(url)) as database:
+    with closing(Database(url, webhook_key="k" * 32)) as database:
         yield database
 
 

@@ -22,7 +22,7 @@ from wheelwatch_services.operations.webhooks import (
     deliver,
     queue_new_events,
 )
-from wheelwatch_services.store.webhooks import backlog, retry_failed
+from wheelwatch_services.store.webhooks import all_webhooks, backlog, retry_failed
 
 
 class Receiver(BaseHTTPRequestHandler):
@@ -107,3 +107,30 @@ def test_webhook_must_be_encrypted_unless_it_is_local(database):
     ):
         with pytest.raises(InputError, match="https://"):
             add_webhook(database, url, ["alert"])
+
+
+def test_database_holds_neither_the_secret_nor_a_token_in_the_url(database, receiver, monkeypatch):
+    added = add_webhook(database, f"{receiver.url}?token=sesame", ["alert"])
+    with database.reading() as tx:
+        stored = str(all_webhooks(tx))
+    assert added.secret.removeprefix("whsec_") not in stored
+    assert "sesame" not in stored
+
+    passes(database, result_on(1, 70))
+    for other_key in (None, "another" * 5):
+        with monkeypatch.context() as patch:
+            patch.setattr(database, "webhook_key", other_key)
+            with pytest.raises(InputError, match="WHEELWATCH_WEBHOOK_KEY"):
+                post_due(database, receiver, 0)
+    assert post_due(database, receiver, 0) == ["alert"]
+
+
+def test_only_a_local_store_may_go_without_a_key(database, receiver, monkeypatch):
+    monkeypatch.setattr(database, "webhook_key", None)
+    if database.is_a_file:
+        add_webhook(database, receiver.url, ["alert"])
+        passes(database, result_on(1, 70))
+        assert post_due(database, receiver, 0) == ["alert"]
+    else:
+        with pytest.raises(InputError, match="set WHEELWATCH_WEBHOOK_KEY"):
+            add_webhook(database, receiver.url, ["alert"])

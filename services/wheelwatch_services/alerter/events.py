@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
-from urllib.parse import quote
+from typing import Any
+from urllib.parse import quote, unquote
 
-from wheelwatch.records.result import Result
+from wheelwatch.records.cases import CaseEvent
+from wheelwatch.records.errors import InputError
+from wheelwatch.records.result import Alert, Result
 from wheelwatch.wire.codec import decode, encode
 from wheelwatch_services.runtime.envelope import MAX_VALUE_BYTES, Envelope
 from wheelwatch_services.runtime.settings import Settings
 from wheelwatch_services.runtime.topics import ALERTS
-from wheelwatch_services.store.events import Event
+from wheelwatch_services.store.events import RECORDS, Event
 from wheelwatch_services.store.outbox import NumberedEvent
 
 
@@ -35,6 +38,34 @@ def cloud_event(numbered: NumberedEvent, now_s: float, settings: Settings) -> En
         event.subject.encode(),
         _abridged(decode(Result, event.message)) if too_large else event.message,
         {name: text.encode() for name, text in headers.items()},
+    )
+
+
+def event_in(message: Envelope) -> NumberedEvent:
+    """The reverse of `cloud_event`. Raises InputError for any other message."""
+    try:
+        headers = {name: each.decode() for name, each in message.headers.items()}
+        kind, value = headers["ce_type"].split(".")[1], message.value or b""
+        at = datetime.fromisoformat(headers["ce_time"])
+        verdict, vehicle = _verdict_and_vehicle(decode(RECORDS[kind], value), at)
+        site_id = unquote(headers["ce_source"].rpartition("/")[2])
+        subject, at_s = headers["ce_subject"], at.timestamp()
+        event = Event(headers["ce_id"], kind, subject, value, site_id, verdict, at_s, vehicle)
+        return NumberedEvent(int(headers["ce_sequence"]), event, "ce_abridged" in headers)
+    except (LookupError, ValueError) as error:
+        raise InputError(f"it is not one of our events ({error})") from error
+
+
+def _verdict_and_vehicle(record: Any, at: datetime) -> tuple[str, str | None]:
+    if isinstance(record, Alert):
+        return record.level, record.vehicle
+    if isinstance(record, CaseEvent):
+        return record.change, record.case.alert.vehicle
+    if isinstance(record, Result):
+        return record.status, None
+    return (
+        "cleared" if record.cleared_at else "opened" if record.opened_at == at else "changed",
+        None,
     )
 
 

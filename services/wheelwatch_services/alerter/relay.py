@@ -3,18 +3,21 @@
 import logging
 import threading
 
+from wheelwatch_services.alerter.catching_up import catch_up
 from wheelwatch_services.alerter.transactions import EventWriter
 from wheelwatch_services.runtime import metrics
 from wheelwatch_services.runtime.clients import BrokerError
 from wheelwatch_services.runtime.lifetime import Lifetime, exit_without_commit
 from wheelwatch_services.store.database import Database
-from wheelwatch_services.store.outbox import count_after, events_after
+from wheelwatch_services.store.outbox import count_after, events_after, highest_number
 
 log = logging.getLogger(__name__)
 
 # This replica's own events wake the relay at once. It has to look for those of other writers.
 _POLL_ALONE_S = 1.0
 _POLL_AMONG_REPLICAS_S = 0.04
+# Consumers may not have read the end of a lost topic, but years of it would hold up new alerts.
+_REPEATED_ON_A_NEW_TOPIC = 100_000
 
 
 class Relay:
@@ -67,9 +70,15 @@ class Relay:
                 # The gauge matters most while the broker is away.
                 metrics.OUTBOX.set(count_after(self._database, self._position))
             self._writer = EventWriter(self._lifetime.settings)
+            if not self._writer.position:
+                with self._database.reading() as tx:
+                    self._writer.position = max(highest_number(tx) - _REPEATED_ON_A_NEW_TOPIC, 0)
             log.info("relaying", extra={"position": self._writer.position})
         self._position = self._writer.position
         waiting = count_after(self._database, self._position)
+        # Numbering an event would hide that the database has gone back in time.
+        if waiting and catch_up(self._database, self._lifetime.settings, self._position):
+            return True
         events = events_after(self._database, self._position) if waiting else []
         if events:
             try:

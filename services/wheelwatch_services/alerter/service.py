@@ -2,14 +2,17 @@
 
 import logging
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any
 
 from confluent_kafka import Consumer, KafkaError, KafkaException
 
 from wheelwatch.records.result import Result
+from wheelwatch_services.alerter.catching_up import catch_up, note_handled, rewinds
 from wheelwatch_services.alerter.gauges import gauge_timers, start_event_counts
 from wheelwatch_services.alerter.relay import Relay
 from wheelwatch_services.alerter.stage import raise_alerts
+from wheelwatch_services.alerter.transactions import read_position
 from wheelwatch_services.operations.timers import background
 from wheelwatch_services.runtime.clients import consumer_config, milliseconds
 from wheelwatch_services.runtime.cluster import Cluster
@@ -37,9 +40,14 @@ def serve(settings: Settings) -> None:
         worker.start()
         cluster = Cluster(settings)
         partitions = lifetime.keep_trying("broker", lambda: cluster.partitions(RESULTS))
+        # Before any result or timer, which would otherwise act on outdated cases.
+        position = lifetime.keep_trying("broker", lambda: read_position(settings))
+        while lifetime.keep_trying("restore", lambda: catch_up(database, settings, position)):
+            if lifetime.stopping.is_set():
+                return
         try:
             with background(database, exit_without_commit, gauge_timers(settings)):
-                _consume(worker, Relay(database, lifetime), len(partitions), lifetime)
+                _consume(worker, Relay(database, lifetime), cluster, len(partitions), lifetime)
         except Exception as error:
             exit_without_commit(error)
 
@@ -48,8 +56,10 @@ def _record(result: Result, stores: Stores) -> None:
     raise_alerts(result, stores)
 
 
-def _consume(worker: Worker, relay: Relay, partitions: int, lifetime: Lifetime) -> None:
-    settings = lifetime.settings
+def _consume(
+    worker: Worker, relay: Relay, cluster: Cluster, partitions: int, lifetime: Lifetime
+) -> None:
+    settings, database = lifetime.settings, worker.stores.database
     consumer = Consumer(
         consumer_config(settings, SERVICE)
         | {
@@ -62,6 +72,10 @@ def _consume(worker: Worker, relay: Relay, partitions: int, lifetime: Lifetime) 
 
     def on_assign(_: object, assigned: list[Any]) -> None:
         owned = sorted(each.partition for each in assigned)
+        starts = lifetime.keep_trying("record", lambda: rewinds(database, cluster, owned))
+        for each in assigned:
+            each.offset = starts.get(each.partition, each.offset)
+        consumer.assign(assigned)
         worker.resume(owned)
         # The group gives partition 0 to one replica, which makes it an election.
         relay.set_role(leads=0 in owned, alone=len(owned) >= partitions)
@@ -74,8 +88,9 @@ def _consume(worker: Worker, relay: Relay, partitions: int, lifetime: Lifetime) 
         if (message := consumer.poll(0.5)) is None:
             continue
         if (error := message.error()) is None:
-            worker.handle(as_received(message))
+            worker.handle(received := as_received(message))
             relay.wake()
+            lifetime.keep_trying("record", partial(note_handled, database, received))
             mark_done(consumer, message)
         elif error.fatal():
             raise KafkaException(error)

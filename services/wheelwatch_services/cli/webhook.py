@@ -39,15 +39,21 @@ def add(
 @webhook.command("list")
 def list_webhooks(store: Store = None) -> None:
     """Show each webhook, and what has not reached it."""
-    from wheelwatch_services.operations.webhooks import shown_url
+    from wheelwatch_services.operations.webhooks import unsealed
+    from wheelwatch_services.store.sealing import WrongKeyError
     from wheelwatch_services.store.webhooks import all_webhooks, backlog
 
     rows = []
     with existing_stores(store) as stores, stores.database.reading() as tx:
         for each in all_webhooks(tx):
             left = backlog(tx, each.id)
-            state = (str(left.waiting), str(left.given_up), left.last_failure or "")
-            rows.append((each.id, shown_url(each.url), ", ".join(each.kinds), *state))
+            failure = left.last_failure or ""
+            try:
+                unsealed(stores.database, each)
+            except WrongKeyError as error:
+                failure = str(error)
+            state = (str(left.waiting), str(left.given_up), failure)
+            rows.append((each.id, each.host, ", ".join(each.kinds), *state))
     print_table(("ID", "Host", "Events", "Waiting", "Given up", "Last failure"), rows)
 
 

@@ -37,9 +37,7 @@ def record_readings(
     tx: Transaction, old: Mapping[WheelKey, Reading], new: Mapping[WheelKey, Reading], now: datetime
 ) -> Changes:
     """Replace one passage's readings. `old` is empty unless it is being judged again."""
-    gone = {key: each for key, each in old.items() if new.get(key) != each}
-    come = {key: each for key, each in new.items() if old.get(key) != each}
-    replace_readings(tx, gone, come)
+    gone, come = swap_readings(tx, old, new)
     gone, come = ({key: r for key, r in each.items() if alerts_on(r)} for each in (gone, come))
     left = {_place(each): key for key, each in gone.items() if key not in come}
     changes: Changes = []
@@ -57,6 +55,16 @@ def record_readings(
         if key not in come:
             changes += settle(tx, key, reading.wheel, reading.measured_at, now, heir=heirs.get(key))
     return changes
+
+
+def swap_readings(
+    tx: Transaction, old: Mapping[WheelKey, Reading], new: Mapping[WheelKey, Reading]
+) -> tuple[dict[WheelKey, Reading], dict[WheelKey, Reading]]:
+    """Return the readings that have gone, and those that have come. Cases stay as they are."""
+    gone = {key: each for key, each in old.items() if new.get(key) != each}
+    come = {key: each for key, each in new.items() if old.get(key) != each}
+    replace_readings(tx, gone, come)
+    return gone, come
 
 
 def settle(

@@ -1,5 +1,6 @@
 """The events of a passage: its alerts, and then its result."""
 
+import hashlib
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -41,7 +42,7 @@ def alert_events(old: Sequence[Result], new: Sequence[Result], now: datetime) ->
 def result_event(stored: StoredResult, message: bytes, now: datetime) -> Event:
     result, at_s = stored.result, _last_seen_at_s(stored.result, now)
     assert result.passage_id is not None
-    event_id = content_id(result.passage_id, result.model_id, result.status, stored.revision)
+    event_id = content_id(result.passage_id, stored.revision, hashlib.sha256(message).hexdigest())
     return Event(
         event_id, "result", result.passage_id, message, result.site_id, result.status, at_s
     )

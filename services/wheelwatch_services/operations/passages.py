@@ -46,13 +46,12 @@ def record_result(
     if passage_id is None:
         raise ValueError("only the result of an ingested passage can be recorded")
     with database.writing() as tx:
-        stored = _lock(tx, passage_id)
-        result = _with_consist(result, consists_of(tx, passage_id, result.site_id))
+        stored = lock_passage(tx, passage_id)
+        result = with_consist(result, consists_of(tx, passage_id, result.site_id))
         earlier = next((each for each in stored if each.result.model_id == result.model_id), None)
-        # A passage that could not be measured may be replayed, and then gets its real verdict.
-        if earlier and (earlier.result.status != "not_measured" or result.status == "not_measured"):
-            book = rule_book or stored_book(tx, earlier.result.rule_book_id)
-            if book.id != earlier.result.rule_book_id:
+        if earlier and not is_first_verdict(result, earlier):
+            book = rule_book or _book_of(tx, earlier.result)
+            if rule_book and book.id != earlier.result.rule_book_id:
                 keep_book(tx, book)
                 _store(tx, stored, [_revised(earlier, with_alerts(earlier.result, book))], now)
             return with_alerts(
@@ -63,10 +62,7 @@ def record_result(
         for step in extensions.STEPS:
             result = step(tx, result, now)
         result = with_alerts(result, book)
-        # A clock that runs ahead would date a passage after every repair to come.
-        passed_at = min(max(result.started_at or now, _EPOCH), now).astimezone(UTC)
-        passed_at = stored[0].passed_at if stored else passed_at
-        revision = earlier.revision if earlier else 0
+        passed_at, revision = passing_time(result, stored, now), earlier.revision if earlier else 0
         _store(tx, stored, [StoredResult(result, passed_at, revision)], now)
     return result
 
@@ -89,7 +85,7 @@ def set_consist(
     consist = checked_consist(consist)
     given = GivenConsist(consist, None, now or datetime.now(UTC), checked_text(by, "the name"))
     with database.writing() as tx:
-        stored = _lock(tx, passage_id)
+        stored = lock_passage(tx, passage_id)
         seen_at = stored[0].result.site_id if stored else site_id
         if seen_at is None or site_id not in (None, seen_at):
             raise NotFoundError(f"no passage has the id {passage_id[:40]!r}")
@@ -115,13 +111,35 @@ def attach_consist(
         cause = str(error).encode(errors="replace").decode()
         given = GivenConsist(None, f"The consist cannot be used: {cause}.", now, site_id)
     with database.writing() as tx:
-        stored = _lock(tx, passage_id)
+        stored = lock_passage(tx, passage_id)
         known = [(each.consist, each.fault) for each in consists_of(tx, passage_id, site_id)]
         if (given.consist, given.fault) not in known:
             _give(tx, passage_id, site_id, stored, given)
 
 
-def _lock(tx: Transaction, passage_id: str) -> list[StoredResult]:
+def is_first_verdict(result: Result, earlier: StoredResult) -> bool:
+    """A passage that could not be measured may be replayed, and then gets its real verdict."""
+    return earlier.result.status == "not_measured" and result.status != "not_measured"
+
+
+def passing_time(result: Result, stored: Sequence[StoredResult], now: datetime) -> datetime:
+    if stored:
+        return stored[0].passed_at
+    # A clock that runs ahead would date a passage after every repair to come.
+    return min(max(result.started_at or now, _EPOCH), now).astimezone(UTC)
+
+
+def _book_of(tx: Transaction, result: Result) -> RuleBook:
+    try:
+        return stored_book(tx, result.rule_book_id)
+    except InputError:
+        # It was chosen after the backup that this database was restored from.
+        book = book_in_force(tx, result.site_id)
+        keep_book(tx, book)
+        return book
+
+
+def lock_passage(tx: Transaction, passage_id: str) -> list[StoredResult]:
     tx.take_turns(passage_id)
     return results_of(tx, passage_id)
 
@@ -132,10 +150,10 @@ def _give(
     add_consist(tx, passage_id, site_id, given)
     consists, results, revised = consists_of(tx, passage_id, site_id), [], []
     for each in stored:
-        old, new = each.result, _with_consist(each.result, consists)
+        old, new = each.result, with_consist(each.result, consists)
         if (new.consist, new.consist_fault) != (old.consist, old.consist_fault):
             # By the book of its day: the consist is news, the book's later edition is not.
-            new = with_alerts(new, stored_book(tx, old.rule_book_id))
+            new = with_alerts(new, _book_of(tx, old))
             revised.append(_revised(each, new))
         results.append(new)
     if revised:
@@ -143,7 +161,7 @@ def _give(
     return results
 
 
-def _with_consist(result: Result, consists: Sequence[GivenConsist]) -> Result:
+def with_consist(result: Result, consists: Sequence[GivenConsist]) -> Result:
     """Take the latest consist that fits, or else flag the latest."""
     if result.onboard:
         # A unit speaks only for its own vehicle, whatever was sent with the recording.
@@ -166,6 +184,25 @@ def _store(
 ) -> None:
     passed_at, old = changed[0].passed_at, [each.result for each in stored]
     new = list({each.result.model_id: each.result for each in (*stored, *changed)}.values())
+    lock_vehicles_of(tx, old, new, passed_at)
+    readings = readings_of(new, passed_at)
+    changes = record_readings(tx, readings_of(old, passed_at), readings, now)
+    alerts = alert_events(old, [each.result for each in changed], now)
+    if changed[0].result.onboard:
+        changes = _only_news(tx, changes)
+        told = {
+            alert.id for key, _ in changes if key in readings and (alert := readings[key].alert)
+        }
+        alerts = [each for each in alerts if each.event_id in told]
+    tx.add_events(alerts)
+    save_changes(tx, changes)
+    tx.add_events([result_event(each, put_result(tx, each, now), now) for each in changed])
+
+
+def lock_vehicles_of(
+    tx: Transaction, old: Sequence[Result], new: Sequence[Result], passed_at: datetime
+) -> None:
+    """Lock the vehicles of a passage's results, and keep what the new ones say of them."""
     numbers = {each.number for result in old for each in vehicles_by_axle(result).values()}
     vehicles = {number: Vehicle(number) for number in numbers if number} | {
         each.number: Vehicle(
@@ -181,18 +218,6 @@ def _store(
         if each.number
     }
     lock_vehicles(tx, vehicles.values())
-    readings = readings_of(new, passed_at)
-    changes = record_readings(tx, readings_of(old, passed_at), readings, now)
-    alerts = alert_events(old, [each.result for each in changed], now)
-    if changed[0].result.onboard:
-        changes = _only_news(tx, changes)
-        told = {
-            alert.id for key, _ in changes if key in readings and (alert := readings[key].alert)
-        }
-        alerts = [each for each in alerts if each.event_id in told]
-    tx.add_events(alerts)
-    save_changes(tx, changes)
-    tx.add_events([result_event(each, put_result(tx, each, now), now) for each in changed])
 
 
 def _only_news(tx: Transaction, changes: Changes) -> Changes:

@@ -20,9 +20,7 @@ from wheelwatch_services.store.transaction import Transaction
 
 def note_passage(tx: Transaction, result: Result, now: datetime) -> Result:
     """Update the site's notices. While its baseline is lost, withdraw alarms that rest on it."""
-    site_id, check = result.site_id, _check_of(result, now)
-    lock_site(tx, site_id)
-    store.put_check(tx, site_id, check, now if rules.is_heard(check) else None)
+    site_id, check = result.site_id, keep_check(tx, result, now)
     before = store.open_notices(tx, site_id)
     if not rules.needs_review(check, before):
         return result
@@ -35,6 +33,14 @@ def note_passage(tx: Transaction, result: Result, now: datetime) -> Result:
     if result.status == "defect" and not result.wheels and baseline_is_lost(checks):
         return replace(excuse_drift(result), site_drifted=True)
     return result
+
+
+def keep_check(tx: Transaction, result: Result, now: datetime) -> PassageCheck:
+    """Lock the site, and store what the passage showed of it."""
+    check = _check_of(result, now)
+    lock_site(tx, result.site_id)
+    store.put_check(tx, result.site_id, check, now if rules.is_heard(check) else None)
+    return check
 
 
 def notice_silence(database: Database, now: datetime) -> None:

@@ -6,6 +6,7 @@ import logging
 import secrets
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -18,6 +19,7 @@ from wheelwatch_services.store.database import Database
 from wheelwatch_services.store.errors import StoreError
 from wheelwatch_services.store.events import RECORDS, Event
 from wheelwatch_services.store.outbox import feed_end
+from wheelwatch_services.store.sealing import WrongKeyError, seal, unseal
 from wheelwatch_services.store.times import from_unix
 from wheelwatch_services.store.webhooks import Webhook
 
@@ -39,11 +41,24 @@ def add_webhook(database: Database, url: str, kinds: Sequence[str]) -> Webhook:
         raise InputError(f"{min(unknown)!r} is no kind of event; use {', '.join(RECORDS)}")
     if not _is_local(url) and urlsplit(url).scheme != "https":
         raise InputError("a webhook on another machine needs https://")
+    if (key := database.webhook_key) is None and not database.is_a_file:
+        raise InputError(
+            "a webhook's secret is stored encrypted; set WHEELWATCH_WEBHOOK_KEY to 32 or more "
+            "random characters, here and for the alerter and the console"
+        )
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
-    webhook = Webhook(secrets.token_hex(4), url, secret, tuple(kinds), feed_end(database))
+    webhook = Webhook(
+        secrets.token_hex(4), shown_url(url), url, secret, (*kinds,), feed_end(database)
+    )
     with database.writing() as tx:
-        stored.put_webhook(tx, webhook)
+        stored.put_webhook(tx, replace(webhook, url=seal(url, key), secret=seal(secret, key)))
     return webhook
+
+
+def unsealed(database: Database, webhook: Webhook) -> Webhook:
+    """Raises WrongKeyError if this process lacks the key."""
+    key = database.webhook_key
+    return replace(webhook, url=unseal(webhook.url, key), secret=unseal(webhook.secret, key))
 
 
 def shown_url(url: str) -> str:
@@ -68,11 +83,12 @@ class Dispatcher:
 
     def __init__(self) -> None:
         self._threads: dict[str, threading.Thread] = {}
+        self._locked: set[str] = set()
 
     def __call__(self, database: Database, now: datetime) -> None:
         self._threads = {key: each for key, each in self._threads.items() if each.is_alive()}
         for webhook in queue_new_events(database, now):
-            if webhook.id not in self._threads:
+            if webhook.id not in self._threads and webhook.id not in self._locked:
                 thread = threading.Thread(target=self._run, args=(database, webhook), daemon=True)
                 self._threads[webhook.id] = thread
                 thread.start()
@@ -80,6 +96,10 @@ class Dispatcher:
     def _run(self, database: Database, webhook: Webhook) -> None:
         try:
             deliver(database, webhook, lambda: datetime.now(UTC))
+        except WrongKeyError as error:
+            # Its events wait, with their retries unspent, for a process that has the key.
+            self._locked.add(webhook.id)
+            log.error("webhook %s: %s", webhook.id, error)
         except StoreError as error:
             log.warning("will try again: %s", error, extra={"job": "webhook"})
 
@@ -102,6 +122,7 @@ def deliver(database: Database, webhook: Webhook, clock: Callable[[], datetime])
     # Most processes never post, and should not wait for these imports.
     import httpx2
 
+    webhook = unsealed(database, webhook)
     with httpx2.Client(timeout=_TIMEOUT_S, trust_env=not _is_local(webhook.url)) as client:
         while True:
             with database.writing() as tx:

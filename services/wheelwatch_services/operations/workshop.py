@@ -50,8 +50,7 @@ def file_report(
         report = _checked(tx, report, now)
     except InputError as error:
         raise InputError(f"the report on {report.vehicle or 'the case'}: {error}") from error
-    # Who filed it does not count, so that the same table from a second person is a repeat.
-    report_id = content_id(encode(replace(report, by="")).hex())
+    report_id = id_of_report(report)
     # A report of today must not cover passages that are still to come.
     report = replace(report, at=min(report.at, now).astimezone(UTC))
     if not add_report(tx, report_id, report, unnamed):
@@ -63,6 +62,11 @@ def file_report(
             changes += settle(tx, key, wheel, report.at, now)
     save_changes(tx, changes)
     return [event.case for _, event in changes if event.change == "closed"]
+
+
+def id_of_report(report: WorkshopReport) -> str:
+    # Who filed it does not count, so that the same table from a second person is a repeat.
+    return content_id(encode(replace(report, by="")).hex())
 
 
 def _with_number(report: WorkshopReport) -> WorkshopReport:

@@ -18,6 +18,7 @@ from wheelwatch.records.errors import InputError
 from wheelwatch_services.store.stores import Stores
 
 _PREFIX = "WHEELWATCH_"
+_SHORTEST_KEY = 32
 _HOST_AND_PORT = r"[^\s,/]+:\d{1,5}"
 
 
@@ -48,6 +49,8 @@ class Settings(BaseSettings):
     """The folder of whichever of the next two is not set."""
     archive: str | None = None
     database_url: SecretStr | None = None
+    webhook_key: SecretStr | None = None
+    webhook_key_file: FilePath | None = None
 
     http_address: Annotated[str, Field(pattern=f"^{_HOST_AND_PORT}$")] = "127.0.0.1:0"
     """Of /metrics, /healthz and /readyz. Port 0 takes a free one, which is logged."""
@@ -83,7 +86,16 @@ class Settings(BaseSettings):
             raise ValueError(
                 f"{_PREFIX}MAX_POLL_INTERVAL_S must be at least {_PREFIX}SESSION_TIMEOUT_S"
             )
+        if self.webhook_key and self.webhook_key_file:
+            raise ValueError(f"set {_PREFIX}WEBHOOK_KEY or {_PREFIX}WEBHOOK_KEY_FILE, not both")
+        if (key := self._webhook_key()) is not None and len(key) < _SHORTEST_KEY:
+            raise ValueError(f"{_PREFIX}WEBHOOK_KEY needs {_SHORTEST_KEY} random characters")
         return self
+
+    def _webhook_key(self) -> str | None:
+        if self.webhook_key_file:
+            return self.webhook_key_file.read_text(errors="replace").strip()
+        return self.webhook_key.get_secret_value().strip() if self.webhook_key else None
 
     def stores(self) -> Stores:
         """Return the archive and the database, as yet unopened."""
@@ -91,8 +103,8 @@ class Settings(BaseSettings):
         if isinstance(archive, str) and "://" not in archive:
             archive = Path(archive)
         if self.database_url is None:
-            return Stores(archive, Stores.in_folder(self.store).database_url)
-        return Stores(archive, self.database_url.get_secret_value())
+            return Stores(archive, Stores.in_folder(self.store).database_url, self._webhook_key())
+        return Stores(archive, self.database_url.get_secret_value(), self._webhook_key())
 
 
 AnySettings = TypeVar("AnySettings", bound=BaseSettings)

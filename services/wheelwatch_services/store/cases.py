@@ -101,8 +101,9 @@ def row_of(key: WheelKey, case: Case) -> dict[str, Any]:
 
 def outbox_event(event: CaseEvent) -> Event:
     case, at_s = event.case, event.at.timestamp()
-    event_id, alert = content_id(case.id, case.revision), case.alert
-    message = encode(event)
+    message, alert = encode(event), case.alert
+    # A revision alone could come again with other content, after a restore.
+    event_id = content_id(case.id, message.hex())
     return Event(
         event_id, "case", case.id, message, alert.site_id, event.change, at_s, alert.vehicle
     )

@@ -21,8 +21,9 @@ from wheelwatch_services.store.transaction import Transaction
 class Database:
     """Safe to share between threads. Raises StoreError when the database is down."""
 
-    def __init__(self, url: URL | str) -> None:
+    def __init__(self, url: URL | str, webhook_key: str | None = None) -> None:
         """Connect, and create the tables if need be. Raises InputError for a newer schema."""
+        self.webhook_key = webhook_key
         try:
             url = make_url(url)
         except (ArgumentError, ValueError):
@@ -39,6 +40,10 @@ class Database:
         else:
             raise InputError(f"{self._name}: use SQLite or PostgreSQL")
         self._create_tables()
+
+    @property
+    def is_a_file(self) -> bool:
+        return self._engine.name == "sqlite"
 
     def close(self) -> None:
         self._engine.dispose()
@@ -114,7 +119,7 @@ class Database:
     def writing(self) -> Iterator[Transaction]:
         """A transaction that may write what depends on its own reads."""
         with self.transaction() as connection:
-            if self._engine.name == "sqlite":
+            if self.is_a_file:
                 # Otherwise the lock would be taken only at the first write.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield Transaction(connection)

@@ -1,8 +1,9 @@
-"""The outbox as its readers see it: events with numbers that have no holes and never change."""
+"""The outbox as its readers see it: events with rising numbers that never change."""
 
+import time
 from dataclasses import dataclass
 
-from sqlalchemy import BigInteger, ColumnElement, bindparam, case, func, or_, select, update
+from sqlalchemy import BigInteger, ColumnElement, bindparam, case, func, insert, or_, select, update
 
 from wheelwatch_services.store import tables
 from wheelwatch_services.store.database import Database
@@ -18,6 +19,8 @@ _position = bindparam("position", type_=BigInteger)
 class NumberedEvent:
     number: int
     event: Event
+    abridged: bool = False
+    """It was read from the topic, where it did not fit whole."""
 
 
 class _Numbering:
@@ -31,7 +34,7 @@ class _Numbering:
         self.highest = select(func.coalesce(func.max(column), 0)).correlate(None)
         self.waiting = select(_rows.id).where(column.is_(None)).limit(1)
         highest = self.highest.scalar_subquery()
-        # Kafka is ahead of a database that was restored from a backup.
+        # Readers have seen numbers that a database restored from a backup does not know.
         last_used = case((highest > _position, highest), else_=_position)
         fresh = select(_rows.id).where(column.is_(None)).order_by(_rows.id).limit(batch).subquery()
         number: ColumnElement[int] = last_used + func.row_number().over(order_by=fresh.c.id)
@@ -65,6 +68,31 @@ def events_after(database: Database, position: int) -> list[NumberedEvent]:
         return _TOPIC.after(tx, position, _BATCH_EVENTS)
 
 
+def highest_number(tx: Transaction) -> int:
+    return tx.connection.scalar(_TOPIC.highest) or 0
+
+
+def adopt(tx: Transaction, published: NumberedEvent) -> bool:
+    """Keep an event that is on the alert topic under its number, and return whether it is new."""
+    known = update(tables.outbox).filter_by(event_id=published.event.event_id)
+    if tx.connection.execute(known.values(number=published.number)).rowcount:
+        return False
+    row = vars(published.event) | {"number": published.number}
+    tx.connection.execute(insert(tables.outbox), row)
+    return True
+
+
+def overtaken_case_events(tx: Transaction) -> list[Event]:
+    """Return each case's last unpublished event, where a published one was adopted after it."""
+    later = tables.outbox.alias().c
+    adopted = select(later.id).where(later.subject == _rows.subject, later.number.is_not(None))
+    query = select(*EVENT_COLUMNS).where(
+        _rows.number.is_(None), _rows.kind == "case", adopted.where(later.id > _rows.id).exists()
+    )
+    rows = tx.connection.execute(query.order_by(_rows.id))
+    return list({row.subject: Event(*row) for row in rows}.values())
+
+
 def feed_after(database: Database, number: int, limit: int = _BATCH_EVENTS) -> list[NumberedEvent]:
     """Return the next events for a reader without Kafka. Their numbers are not the topic's."""
     _number_feed(database)
@@ -88,7 +116,8 @@ def _number_feed(database: Database) -> bool:
     with database.writing() as tx:
         # The relay's turn, or the two could lock the same rows in different orders.
         tx.take_turns("outbox")
-        tx.connection.execute(_FEED.give, {"position": 0})
+        # Numbers keep up with the clock, so no reader's place is ever ahead of a restored feed.
+        tx.connection.execute(_FEED.give, {"position": time.time_ns() // 1000})
     return True
 
 

@@ -18,7 +18,10 @@ DATABASE_FILE = "wheelwatch.sqlite"
 class Stores:
     """Each store is opened on first use, so a stage needs access only to the ones it uses."""
 
-    def __init__(self, archive_location: Path | str, database_url: URL | str) -> None:
+    def __init__(
+        self, archive_location: Path | str, database_url: URL | str, webhook_key: str | None = None
+    ) -> None:
+        self._webhook_key = webhook_key
         self._archive_location = archive_location
         self.database_url = database_url
         self.clock: Callable[[], datetime] = lambda: datetime.now(UTC)
@@ -49,12 +52,12 @@ class Stores:
 
     @cached_property
     def database(self) -> Database:
-        return Database(self.database_url)
+        return Database(self.database_url, self._webhook_key)
 
     def close(self) -> None:
         if "database" in vars(self):
             self.database.close()
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Path | str, URL | str]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Path | str, URL | str, str | None]]:
         """A worker process opens its own connections."""
-        return type(self), (self._archive_location, self.database_url)
+        return type(self), (self._archive_location, self.database_url, self._webhook_key)

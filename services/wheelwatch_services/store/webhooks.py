@@ -27,8 +27,9 @@ webhooks = Table(
     "webhooks",
     metadata,
     Column("id", Text, primary_key=True),
+    Column("host", Text, nullable=False),
+    # These two are sealed. A URL can hold a token, and for signing a hash would not do.
     Column("url", Text, nullable=False),
-    # Signing needs the secret itself, so a hash would not do.
     Column("secret", Text, nullable=False),
     Column("kinds", Text, nullable=False),
     # The last event of the feed that has been queued for it.
@@ -52,6 +53,7 @@ _rows = deliveries.c
 @dataclass(frozen=True)
 class Webhook:
     id: str
+    host: str
     url: str
     secret: str
     kinds: tuple[str, ...]
@@ -80,7 +82,7 @@ def put_webhook(tx: Transaction, webhook: Webhook) -> None:
 
 def all_webhooks(tx: Transaction) -> list[Webhook]:
     rows = tx.connection.execute(select(webhooks).order_by(webhooks.c.id))
-    return [Webhook(r.id, r.url, r.secret, tuple(r.kinds.split(",")), r.position) for r in rows]
+    return [Webhook(**row._asdict() | {"kinds": tuple(row.kinds.split(","))}) for row in rows]
 
 
 def delete_webhook(tx: Transaction, webhook_id: str) -> None:
