@@ -196,6 +196,7 @@ def test_feed_gives_each_event_once_from_now(operator, stores, like, network):
     feed = operator.get("/api/events", params={"after": start["after"]}).json()
     kinds = sorted(each["kind"] for each in start["events"] + feed["events"])
     assert kinds == ["alert", "case", "result"]
+    assert feed["events"][0]["id"] == feed["events"][0]["record"]["id"]
     assert operator.get("/api/events", params={"after": feed["after"]}).json()["events"] == []
 
 

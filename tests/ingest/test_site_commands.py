@@ -70,6 +70,12 @@ def test_named_folder_wins_over_the_network(wheelwatch, network):
     assert network.database.live_model_id(SITE) is None
 
 
+@pytest.mark.parametrize("command", [("list",), ("show", SITE), ("issue", SITE), ("learn", SITE)])
+def test_mistyped_store_is_refused_and_not_made(wheelwatch, tmp_path, command):
+    assert "is not a store" in wheelwatch("site", *command, "--store", tmp_path / "typo").err
+    assert not (tmp_path / "typo").exists()
+
+
 def test_commands_on_files_import_neither_grpc_nor_kafka():
     code = (
         "import sys; from wheelwatch_services.cli import main, runs, stores; "

@@ -26,7 +26,9 @@ from wheelwatch_services.console.settings import ConsoleSettings
 from wheelwatch_services.console.signals import Signals
 from wheelwatch_services.local.models import general_model
 from wheelwatch_services.operations.passages import record_result, set_consist
+from wheelwatch_services.operations.queries import list_cases
 from wheelwatch_services.report.page import write_report
+from wheelwatch_services.store.site_health import latest_checks, put_check
 from wheelwatch_services.store.stores import Stores
 from wheelwatch_services.store.tokens import User, issue_token
 from wheelwatch_services.topology import run_stages
@@ -48,6 +50,7 @@ class Desk:
         self.result: Result = set_consist(stores.database, passage_id, self.passing.consist)
         assert all(each.wheel for each in self.result.alerts)
         assert len(self.result.alerts) >= axles / 10
+        self.case_id = list_cases(stores.database)[0].id
         self._tokens = {
             keeper: issue_token(stores.database, User("benchmark", "operator", keeper), None)
             for keeper in (None, KEEPER)
@@ -96,24 +99,29 @@ class Desk:
         table.write_text("\n".join(["vehicle,axle,side,date,outcome,length_mm", *lines]))
         self.run(vehicles.workshop, table)
 
-    def add_sites(self, total: int, like: Result) -> None:
-        for number in range(1, total):
-            site_id = f"site-{number}"
-            self.stores.database.set_live_model(site_id, like.model_id)
-            for passage in range(_CHECKS_A_SITE):
-                own = {"passage_id": content_id(site_id, passage), "site_id": site_id}
-                record_result(self.stores.database, replace(like, status="clear", wheels=(), **own))
+    def add_sites(self, total: int) -> None:
+        """Each has seen a few trains."""
+        with self.stores.database.reading() as tx:
+            check = latest_checks(tx, PLACE.site.id, 1)[0]
+        for site_id in (f"site-{number}" for number in range(1, total)):
+            self.stores.database.set_live_model(site_id, self.result.model_id)
+            with self.stores.database.writing() as tx:
+                for passage_id in map(content_id, range(_CHECKS_A_SITE)):
+                    put_check(tx, site_id, replace(check, passage_id=passage_id), check.passed_at)
 
 
 # Those that add to the store come last.
 ON_A_TRAIN: dict[str, Callable[[Desk], object]] = {
     "console, a train": lambda desk: desk.get("/trains/{}"),
     "console, a train as a keeper": lambda desk: desk.get("/trains/{}", KEEPER),
+    "console, a case": lambda desk: desk.get(f"/cases/{desk.case_id}"),
+    "API, a train": lambda desk: desk.get("/api/trains/{}"),
     "console, all its signals": Desk.draw_signals,
     "console, its cases as CSV": lambda desk: desk.get("/api/cases.csv"),
     "console, events as a keeper": lambda desk: desk.get("/api/events?after=0&limit=1000", KEEPER),
     "HTML report": Desk.write_report,
     "cases list": lambda desk: desk.run(cases.list_cases),
+    "cases show": lambda desk: desk.run(cases.show, desk.case_id),
     "vehicle": lambda desk: desk.run(vehicles.vehicle, "WW 1"),
     "audit": Desk.audit,
     "alerter": Desk.record_again,
@@ -124,6 +132,7 @@ ON_SITES: dict[str, Callable[[Desk], object]] = {
     "console, sites": lambda desk: desk.get("/sites"),
     "API, sites": lambda desk: desk.get("/api/sites"),
     "site list": lambda desk: desk.run(site_health.list_sites),
+    "site show": lambda desk: desk.run(site_health.show, PLACE.site.id),
 }
 
 
@@ -138,6 +147,6 @@ def rows() -> Iterator[Row]:
 
         networks = dict(zip(SITES, desks.values(), strict=True))
         for sites, desk in networks.items():
-            desk.add_sites(sites, like=desks[AXLES[0]].result)
+            desk.add_sites(sites)
         for name, job in ON_SITES.items():
             yield time_growth(name, "sites", networks, job)

@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from wheelwatch_services.cli import site_health, site_models
+from wheelwatch_services.cli.acting import existing_stores
 from wheelwatch_services.cli.listing import print_table, utc_minute, validity
 from wheelwatch_services.cli.options import Store
-from wheelwatch_services.cli.site_options import SiteId, opened
+from wheelwatch_services.cli.site_options import SiteId
 from wheelwatch_services.cli.terminal import say
 
 site = typer.Typer(
@@ -34,7 +35,7 @@ def issue(site_id: SiteId, store: Store = None) -> None:
     """Print a new credential for a site. Its others stay valid."""
     from wheelwatch_services.store.credentials import issue_credential
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         print(issue_credential(stores.database, site_id))
     say("Keep this credential: it cannot be shown again.")
 
@@ -50,7 +51,7 @@ def rotate(
     """Print a new credential for a site, and let its others expire."""
     from wheelwatch_services.store.credentials import rotate_credential
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         print(rotate_credential(stores.database, site_id, timedelta(hours=overlap_hours)))
     say(
         "Keep this credential: it cannot be shown again. "
@@ -68,7 +69,7 @@ def revoke(
     """Refuse a credential from its next upload on."""
     from wheelwatch_services.store.credentials import revoke_credential
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         revoke_credential(stores.database, credential_id)
     say(f"Credential {credential_id} is revoked.")
 
@@ -79,7 +80,7 @@ def credentials(site_id: SiteId, store: Store = None) -> None:
     from wheelwatch_services.operations.site_versions import live_model
     from wheelwatch_services.store.credentials import list_credentials
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         live_model(site_id, stores)
         issued = list_credentials(stores.database, site_id)
     print_table(

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from wheelwatch_services.cli.acting import existing_stores
 from wheelwatch_services.cli.listing import print_table, utc_minute
 from wheelwatch_services.cli.options import Store
-from wheelwatch_services.cli.site_options import SiteId, opened
+from wheelwatch_services.cli.site_options import SiteId
 from wheelwatch_services.cli.terminal import output, plain
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def list_sites(store: Store = None, json: Json = False) -> None:
     """Show each site with its state, its live model and its open notices."""
     from wheelwatch_services.operations import sites
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         found = sites.list_sites(stores.database)
     if json:
         _print_json([asdict(each) for each in found])
@@ -44,7 +45,7 @@ def show(site_id: SiteId, store: Store = None, json: Json = False) -> None:
     """Show a site's sensors, its notices, and its errors against workshop measurements."""
     from wheelwatch_services.operations.sites import site_report
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         report = site_report(stores, site_id)
     if json:
         _print_json(asdict(report))

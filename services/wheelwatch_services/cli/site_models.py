@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wheelwatch.records.errors import InputError
+from wheelwatch_services.cli.acting import existing_stores
 from wheelwatch_services.cli.listing import print_table, utc_minute
 from wheelwatch_services.cli.options import Jobs, SiteOrUnitFile, Store
 from wheelwatch_services.cli.site_options import LOGIN_NAME, By, SiteId, opened
@@ -60,7 +61,7 @@ def learn(
     from wheelwatch_services.local.commissioning import learn_from_traffic
 
     start = None if since is None else _instant(since)
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         version, notice = learn_from_traffic(
             site_id, stores, start, passages, jobs, partial(with_progress, doing="Learning")
         )
@@ -72,7 +73,7 @@ def calibrate(site_id: SiteId, store: Store = None) -> None:
     """Propose the live model with its lengths fitted to the workshop reports."""
     from wheelwatch_services.local import commissioning
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         announce(commissioning.calibrate(site_id, stores), stores)
 
 
@@ -82,7 +83,7 @@ def approve(
     """Let a proposed model hold, by default the latest, from the site's next upload on."""
     from wheelwatch_services.operations import site_versions
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         announce(site_versions.approve(site_id, version, by, stores), stores)
 
 
@@ -92,7 +93,7 @@ def revert(
     """Go back to an approved model, by default the one before. The site's state stays."""
     from wheelwatch_services.operations import site_versions
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         announce(site_versions.revert(site_id, version, by, stores), stores)
 
 
@@ -107,7 +108,7 @@ def promote(
     """Make a site live, so that every finding alerts."""
     from wheelwatch_services.operations.site_versions import set_state
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         announce(set_state(site_id, "live", by, stores, force=force), stores)
 
 
@@ -115,7 +116,7 @@ def demote(site_id: SiteId, store: Store = None, by: By = LOGIN_NAME) -> None:
     """Put a site back in shadow, so that only gross impacts alert."""
     from wheelwatch_services.operations.site_versions import set_state
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         announce(set_state(site_id, "shadow", by, stores), stores)
 
 
@@ -123,7 +124,7 @@ def models(site_id: SiteId, store: Store = None) -> None:
     """Show the versions of a site's model, oldest first."""
     from wheelwatch_services.operations.site_versions import list_versions, live_model
 
-    with opened(store) as stores:
+    with existing_stores(store) as stores:
         live_model(site_id, stores)
         versions = list_versions(site_id, stores)[::-1]
     rows = [

@@ -1,6 +1,6 @@
 """What the `wheelwatch site` commands share."""
 
-import os
+import getpass
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,10 +15,20 @@ SiteId = Annotated[str, typer.Argument(metavar="SITE", help="The id in its site 
 By = Annotated[
     str, typer.Option(metavar="NAME", show_default="your login name", help="Who approves this.")
 ]
-LOGIN_NAME = os.environ.get("USER") or os.environ.get("USERNAME") or "unknown"
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"  # A container's user need not have a name.
+
+
+LOGIN_NAME = _login_name()
 
 
 def opened(store: Store) -> "closing[Stores]":
+    """For a command that may make a new store."""
     from wheelwatch_services.cli.stores import open_stores
 
     return closing(open_stores(store))

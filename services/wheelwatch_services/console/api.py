@@ -101,7 +101,7 @@ def list_events(
         if each.event.vehicle in own:
             record = each.event.record()
             shown = Train.of(record) if isinstance(record, Result) else record
-            events.append(FeedEvent(each.number, each.event.kind, shown))
+            events.append(FeedEvent(each.number, each.event.event_id, each.event.kind, shown))
     return Feed(events, found[-1].number if found else after)
 
 

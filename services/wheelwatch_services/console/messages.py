@@ -76,6 +76,7 @@ class Train:
 @dataclass(frozen=True)
 class FeedEvent:
     number: int
+    id: str
     kind: str
     record: Alert | CaseEvent | SiteNotice | Train
 
