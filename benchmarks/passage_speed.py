@@ -13,14 +13,14 @@ from statsmodels.regression.linear_model import burg, yule_walker
 from statsmodels.tsa.ar_model import AutoReg
 
 from benchmarks.harness import Row, race
-from wheelwatch.dsp.lowpass import CUTOFF_HZ, ORDER, STOP_BAND_DB
+from wheelwatch.dsp.lowpass import CUTOFF_HZ, ORDER, STOP_BAND_DB, usable_cutoff_hz
 from wheelwatch.records.methods import DEFAULT_METHODS
 from wheelwatch.records.recording import Recording, Vibration
 from wheelwatch.records.stages import Upload
 from wheelwatch.sim.passage import simulate_passage
 from wheelwatch.sim.scenarios import random_site
 from wheelwatch.sim.traffic import random_train, with_flats
-from wheelwatch.wayside.passage_features import extract_passage_features
+from wheelwatch.wayside.passage_features import extract_passage_features, thinning_step
 from wheelwatch.wayside.quality import check_recording
 from wheelwatch_services.local.models import general_model
 from wheelwatch_services.store.stores import Stores
@@ -35,27 +35,33 @@ SECTIONS = cheby2(ORDER, STOP_BAND_DB, CUTOFF_HZ, fs=PLACE.sample_rate_hz, outpu
 
 def rows() -> Iterator[Row]:
     recording, vibration = benchmark_passage(), benchmark_vibration()
-    signals = vibration.acceleration_m_s2.astype(float)
-
-    def peer(fit: Callable[..., object]) -> Callable[[], list[object]]:
-        return lambda: [fit(channel, AR_ORDER) for channel in sosfilt(SECTIONS, signals)]
+    peer = partial(_filter_and_fit, vibration)
 
     def features() -> np.ndarray:
         return extract_passage_features(vibration, None).coefficients
 
-    yield race(
-        "filter + AR(40) vs yule_walker",
-        features,
-        peer(partial(yule_walker, result_object=True)),
-        5,
-    )
+    yield race("filter + AR(40) vs `yule_walker`", features, with_yule_walker(vibration), 5)
 
     error = float(np.abs(features() - peer(_least_squares)()).max())
-    yield Row("difference from AutoReg", f"{error:.0e}", f"<= {TOLERANCE:.0e}", error <= TOLERANCE)
+    yield Row(
+        "difference from `AutoReg`", f"{error:.0e}", f"<= {TOLERANCE:.0e}", error <= TOLERANCE
+    )
 
     with TemporaryDirectory() as folder, closing(Stores.in_folder(Path(folder))) as stores:
         verdict = _verdict(recording, stores)
-        yield race("whole verdict vs burg", verdict, peer(burg), 2)
+        yield race("whole verdict vs `burg` alone", verdict, peer(burg), 2)
+
+
+def with_yule_walker(vibration: Vibration) -> Callable[[], list[object]]:
+    return _filter_and_fit(vibration, partial(yule_walker, result_object=True))
+
+
+def _filter_and_fit(vibration: Vibration, fit: Callable[..., object]) -> Callable[[], list[object]]:
+    signals, rate_hz = vibration.acceleration_m_s2.astype(float), vibration.sample_rate_hz
+    cutoff_hz = usable_cutoff_hz(CUTOFF_HZ, rate_hz)
+    sections = cheby2(ORDER, STOP_BAND_DB, cutoff_hz, fs=rate_hz, output="sos")
+    step = thinning_step(rate_hz)
+    return lambda: [fit(channel[::step], AR_ORDER) for channel in sosfilt(sections, signals)]
 
 
 def benchmark_vibration() -> Vibration:

@@ -1,5 +1,6 @@
 """From an axle box's record to a verdict, on simulated rides and on signals made by hand."""
 
+import tracemalloc
 from dataclasses import replace
 from functools import cache
 
@@ -8,7 +9,7 @@ import pytest
 from scipy.signal import butter, resample_poly, sosfilt, stft
 
 from wheelwatch.files.model_file import read_model
-from wheelwatch.onboard.flats import SHIPPED_MODEL
+from wheelwatch.onboard.flats import SHIPPED_MODEL, checks
 from wheelwatch.onboard.flats.images import FLOOR_M_S2, TURN_POINTS, turn_images
 from wheelwatch.onboard.flats.judging import judge_axle_box
 from wheelwatch.onboard.flats.stretches import cut_into_stretches
@@ -228,3 +229,14 @@ def test_image_is_scipys_short_time_transform_of_one_turn():
 )  # fmt: skip
 def test_labels_follow_the_papers_table(flats_mm, beyond):
     assert is_beyond_rule(mm / 1000 for mm in flats_mm) == beyond
+
+
+def test_a_long_record_is_not_copied():
+    values = np.random.default_rng(0).standard_normal(2_000_000, np.float32)
+    record = AxleBoxRecord(values, 50_000, DIAMETER_M, speed_m_s=values)
+    tracemalloc.start()
+    assert checks.unfit_record(record, MODEL.trained_on) is None
+    assert checks.clipped_share(values) == 0
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < values.nbytes

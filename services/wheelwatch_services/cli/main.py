@@ -68,13 +68,18 @@ def _options(
     """Find wheel flats in rail vibration: which wheel, how long, and what to do."""
 
 
+def _skip_the_last_collection() -> None:
+    """It would take a fifth of a second. But without it, PyTorch reports leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     # Our matrices are small, so BLAS threads would only compete with --jobs. They are set up when
     # NumPy is first imported, which is after this.
     for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(name, "1")
-    # Searching the libraries' objects for garbage on the way out would take a fifth of a second.
-    atexit.register(gc.freeze)
+    atexit.register(_skip_the_last_collection)
     try:
         app(prog_name="wheelwatch")
     except (InputError, OSError) as error:

@@ -20,7 +20,7 @@ from wheelwatch.files.labels import (
 )
 from wheelwatch.files.matching import find_channels
 from wheelwatch.files.signals import Quantity, signals_in
-from wheelwatch.records.arrays import FloatArray
+from wheelwatch.records.arrays import Samples
 from wheelwatch.records.axle_box import AxleBoxRecord
 from wheelwatch.records.errors import InputError
 
@@ -59,7 +59,7 @@ def read_axle_box(path: Path, wanted: AxleBoxChannel) -> tuple[AxleBoxRecord, li
     values = recording.channels[wanted.name]
     if not wanted.unit and _unit(channel) in (None, "-"):
         unit = _unit_by_gravity(values)
-        values = values * ACCELERATION_M_S2[unit]
+        values *= ACCELERATION_M_S2[unit]
         notes.append(f"{quote(wanted.name)} states no unit, and is read as {unit}; see --unit.")
     record = AxleBoxRecord(
         values, recording.sample_rate_hz, wanted.wheel_diameter_m, wanted.speed_m_s
@@ -110,10 +110,10 @@ def _rate_from_distance_hz(contents: Contents, speed: Channel) -> float | None:
     return None
 
 
-def _unit_by_gravity(values: FloatArray) -> str:
+def _unit_by_gravity(values: Samples) -> str:
     """A vertical sensor that reads gravity shows its unit in its mean. Any other is in m/s2."""
-    present = values[np.isfinite(values)]
-    mean = abs(float(present.mean())) if present.size else 0.0
+    present = np.isfinite(values)
+    mean = abs(float(values.mean(where=present, dtype=float))) if present.any() else 0.0
     in_g = {
         unit: mean * ACCELERATION_M_S2[unit] / ACCELERATION_M_S2["g"] for unit in ("g", "mm/s2")
     }

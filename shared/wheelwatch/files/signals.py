@@ -19,7 +19,7 @@ from wheelwatch.files.labels import (
 )
 from wheelwatch.files.matching import find_channels
 from wheelwatch.files.properties import same_rate
-from wheelwatch.records.arrays import FloatArray
+from wheelwatch.records.arrays import Samples
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import MAX_DURATION_S, MAX_SAMPLE_RATE_HZ, check_recording_size
 from wheelwatch.records.recording import Recording
@@ -96,7 +96,7 @@ def _shared_rate_hz(channels: list[Channel], given_hz: float | None) -> float:
     return rate_hz
 
 
-def _in_si(channel: Channel, quantity: Quantity, given: str | None) -> FloatArray:
+def _in_si(channel: Channel, quantity: Quantity, given: str | None) -> Samples:
     factors = _FACTORS[quantity]
     suffix = known_unit(split_unit(channel.name)[1] or "")
     stated = known_unit(channel.unit) or channel.unit if channel.unit else None
@@ -111,4 +111,5 @@ def _in_si(channel: Channel, quantity: Quantity, given: str | None) -> FloatArra
     if stated and given and stated != given:
         raise InputError(f"channel {quote(channel.name)} is in {stated}, not in the {given} given")
     factor = factors.get(stated or given or "", 1.0)
-    return np.asarray(np.multiply(channel.read(), factor, dtype=np.float64))
+    with np.errstate(over="ignore"):
+        return np.asarray(np.multiply(channel.read(), factor, dtype=np.float32))

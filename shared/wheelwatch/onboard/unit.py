@@ -9,7 +9,7 @@ import numpy as np
 from wheelwatch.onboard.methods import method_named
 from wheelwatch.onboard.methods.method import Signals
 from wheelwatch.onboard.windows import as_sentences
-from wheelwatch.records.arrays import FloatArray
+from wheelwatch.records.arrays import Samples
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.onboard import OnboardSensor, OnboardUnit
 from wheelwatch.records.recording import Recording
@@ -33,7 +33,7 @@ def judge_recording(
 
 
 def _judge(
-    sensor: OnboardSensor, recording: Recording, speeds_m_s: FloatArray | None, load: LoadModel
+    sensor: OnboardSensor, recording: Recording, speeds_m_s: Samples | None, load: LoadModel
 ) -> SensorVerdict:
     method = method_named(sensor.method)
     model = load(method.model_type, sensor.model or "")
@@ -62,7 +62,7 @@ def _is_absent(sensor: OnboardSensor, recording: Recording) -> bool:
     return not any(name in recording.channels for name in (*sensor.channels, *sensor.gyroscopes))
 
 
-def _speeds_m_s(unit: OnboardUnit, recording: Recording) -> FloatArray | None:
+def _speeds_m_s(unit: OnboardUnit, recording: Recording) -> Samples | None:
     if unit.speed is None or unit.speed.channel not in recording.channels:
         return None
     speeds_m_s = np.abs(_scaled(recording, unit.speed.channel, unit.speed.m_s_per_count))
@@ -71,6 +71,6 @@ def _speeds_m_s(unit: OnboardUnit, recording: Recording) -> FloatArray | None:
     return None if np.isnan(speeds_m_s).all() else speeds_m_s
 
 
-def _scaled(recording: Recording, channel: str, factor: float) -> FloatArray:
+def _scaled(recording: Recording, channel: str, factor: float) -> Samples:
     with np.errstate(over="ignore", invalid="ignore"):
-        return np.asarray(np.multiply(recording.channels[channel], factor, dtype=np.float64))
+        return np.asarray(np.multiply(recording.channels[channel], factor, dtype=np.float32))

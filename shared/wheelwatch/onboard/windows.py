@@ -8,7 +8,7 @@ import numpy as np
 
 from wheelwatch.dsp.inference import load_network
 from wheelwatch.onboard.trained_range import outside_range
-from wheelwatch.records.arrays import FloatArray
+from wheelwatch.records.arrays import FloatArray, Samples
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.trained_range import TrainedRange
 
@@ -24,7 +24,7 @@ _loaded = lru_cache(maxsize=16)(load_network)
 
 
 def cut_windows(
-    channels: Mapping[str, FloatArray], length: int, most: int | None = None
+    channels: Mapping[str, Samples], length: int, most: int | None = None
 ) -> Iterator[FloatArray]:
     """Yield windows of shape (channels, length) that cover the record, or `most` spread over it."""
     samples = min(map(len, channels.values()))
@@ -37,7 +37,7 @@ def cut_windows(
         yield np.array([values[start : start + length] for values in channels.values()], float)
 
 
-def flaw(window: FloatArray, channels: Mapping[str, FloatArray]) -> str | None:
+def flaw(window: FloatArray, channels: Mapping[str, Samples]) -> str | None:
     """Return what is wrong with a window's samples, if anything."""
     for name, values in zip(channels, window, strict=True):
         if not np.abs(values).max() < LARGEST_SAMPLE:
@@ -51,7 +51,7 @@ def flaw(window: FloatArray, channels: Mapping[str, FloatArray]) -> str | None:
     return None
 
 
-def training_windows(channels: Mapping[str, FloatArray], length: int, most: int) -> FloatArray:
+def training_windows(channels: Mapping[str, Samples], length: int, most: int) -> FloatArray:
     """Return shape (windows, channels, length). Raises `InputError` if none is sound."""
     windows = list(cut_windows(channels, length, most))
     flaws = [flaw(window, channels) for window in windows]
@@ -61,7 +61,7 @@ def training_windows(channels: Mapping[str, FloatArray], length: int, most: int)
 
 
 def describe_windows(
-    channels: Mapping[str, FloatArray],
+    channels: Mapping[str, Samples],
     length: int,
     describe: Describe,
     trained: TrainedRange,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from wheelwatch.records.arrays import FloatArray
+from wheelwatch.records.arrays import Samples
 from wheelwatch.records.findings import Defect, Flat
 
 Architecture = Literal["lenet5", "resnet20", "mobilenet-v3", "deep-svdd"]
@@ -11,11 +11,11 @@ Architecture = Literal["lenet5", "resnet20", "mobilenet-v3", "deep-svdd"]
 
 @dataclass(frozen=True)
 class AxleBoxRecord:
-    acceleration_m_s2: FloatArray
+    acceleration_m_s2: Samples
     """Vertical, either way up, with or without gravity. Missing samples are NaN."""
     sample_rate_hz: float
     wheel_diameter_m: float
-    speed_m_s: FloatArray | float | None = None
+    speed_m_s: Samples | float | None = None
     """One value, or one a sample. It need only be right to a few per cent."""
 
 

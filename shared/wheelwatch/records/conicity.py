@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wheelwatch.records.arrays import FloatArray
+from wheelwatch.records.arrays import Samples
 from wheelwatch.records.result import Level, Status
 from wheelwatch.records.trained_range import TrainedRange
 
@@ -14,7 +14,7 @@ class ConicityRecord:
     """One wheelset's lateral acceleration, on straight standard-gauge track at a steady speed."""
 
     sample_rate_hz: float
-    lateral_m_s2: FloatArray
+    lateral_m_s2: Samples
     speed_m_s: float
     wheel_diameter_m: float
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from wheelwatch.records.arrays import FloatArray
+from wheelwatch.records.arrays import FloatArray, Samples
 from wheelwatch.records.result import Level, Status
 from wheelwatch.records.severity import SupportVectorMachine
 from wheelwatch.records.trained_range import TrainedRange
@@ -25,7 +25,7 @@ GYROSCOPES = ("gx", "gy", "gz")
 @dataclass(frozen=True)
 class WearRecord:
     sample_rate_hz: float
-    channels: Mapping[str, FloatArray]
+    channels: Mapping[str, Samples]
     """In m/s2 and rad/s, under the model's names."""
     tread: Picture | None = None
     speed_m_s: float | None = None

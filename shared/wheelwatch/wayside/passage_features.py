@@ -47,8 +47,7 @@ def filtered_signals(
 ) -> Signals | None:
     """Return None if there is no sensor, or too few samples to fit."""
     rate_hz, signals = vibration.sample_rate_hz, vibration.acceleration_m_s2
-    # At 50 kHz, 40 samples would span barely one period at the cutoff, so thin to about 10 kHz.
-    step = max(1, int(rate_hz / PAPERS_SAMPLE_RATE_HZ + 0.6))
+    step = thinning_step(rate_hz)
     if not vibration.sensors or signals.shape[1] < FEWEST_SAMPLES * step:
         return None
     cutoff_hz = usable_cutoff_hz(methods.cutoff_hz, rate_hz / step)
@@ -67,6 +66,11 @@ def filtered_signals(
         order=methods.order,
         neighbours=np.array([rows.get(each, NO_NEIGHBOUR) for each in neighbours]),
     )
+
+
+def thinning_step(sample_rate_hz: float) -> int:
+    """At 50 kHz, 40 samples would span barely one period at the cutoff, so thin to about 10 kHz."""
+    return max(1, int(sample_rate_hz / PAPERS_SAMPLE_RATE_HZ + 0.6))
 
 
 def only_channels(features: PassageFeatures, channels: Sequence[str]) -> PassageFeatures:

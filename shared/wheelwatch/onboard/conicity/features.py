@@ -6,7 +6,7 @@ its network takes.
 
 import numpy as np
 
-from wheelwatch.records.arrays import FloatArray
+from wheelwatch.records.arrays import FloatArray, Samples
 from wheelwatch.records.conicity import ConicityRecord
 from wheelwatch.records.errors import InputError
 
@@ -51,7 +51,7 @@ def window_samples(record: ConicityRecord) -> int:
     return samples
 
 
-def describe(window: FloatArray, record: ConicityRecord) -> FloatArray:
+def describe(window: Samples, record: ConicityRecord) -> FloatArray:
     """Return the logarithms of each band's share of power, their sum, speed and prominence."""
     values = window[0]
     # A short taper keeps most of the few waves that a slow window holds.

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.signal import find_peaks, welch
 
 from wheelwatch.onboard.flats.stretches import RATE_HZ, Stretch
-from wheelwatch.records.arrays import BoolArray, FloatArray
+from wheelwatch.records.arrays import BoolArray, FloatArray, Samples
 from wheelwatch.records.axle_box import AxleBoxRecord, TrainedRange
 
 FEWEST_TURNS = 7
@@ -23,16 +23,16 @@ _FLYING_M_S, _LOUD_M_S2 = 160 / 3.6, 10.0
 
 
 def unfit_record(record: AxleBoxRecord, trained: TrainedRange) -> str | None:
-    values = record.acceleration_m_s2[np.isfinite(record.acceleration_m_s2)]
     if record.acceleration_m_s2.size < SHORTEST_S * record.sample_rate_hz:
         return f"the record is under {SHORTEST_S:g} s long; record at least {FEWEST_TURNS} turns"
-    if not values.size:
+    lowest_m_s2, highest_m_s2 = _extremes(record.acceleration_m_s2)
+    if lowest_m_s2 > highest_m_s2:
         return "the channel has no values; check the sensor"
-    if (peak_m_s2 := np.abs(values).max()) > HIGHEST_M_S2:
+    if (peak_m_s2 := max(highest_m_s2, -lowest_m_s2)) > HIGHEST_M_S2:
         return f"the channel reaches {peak_m_s2:.3g} m/s2, which no axle box does; check its unit"
     if record.speed_m_s is not None:
-        speeds_m_s = np.abs(record.speed_m_s)
-        fastest_m_s = float(np.max(speeds_m_s, where=np.isfinite(speeds_m_s), initial=0))
+        lowest_m_s, highest_m_s = _extremes(np.atleast_1d(record.speed_m_s))
+        fastest_m_s = max(highest_m_s, -lowest_m_s)
         if fastest_m_s > 2 * trained.speed_m_s[1]:
             return outside_speeds(trained, fastest_m_s)
     return outside_range(trained, record.wheel_diameter_m, record.sample_rate_hz)
@@ -112,17 +112,30 @@ def unexplained_impacts(
     return "strong impacts come as often as a flat's, but keep no step with the wheel"
 
 
-def clipped_share(acceleration_m_s2: FloatArray) -> float:
+def clipped_share(values: Samples) -> float:
     """Return the share of samples at a sensor's limit, where they pile up as at no true peak."""
-    values = acceleration_m_s2[np.isfinite(acceleration_m_s2)]
-    clipped = 0
-    for signed in (values, -values):
-        below = signed[signed < signed.max()]
-        if below.size:
-            ties = values.size - below.size
-            near = np.count_nonzero(below >= below.max() - 0.02 * np.ptp(values))
-            clipped += ties if ties >= 4 and ties > near else 0
-    return clipped / values.size
+    lowest, highest = _extremes(values)
+    if not lowest < highest:
+        return 0.0
+    margin, clipped = 0.02 * (highest - lowest), 0
+    for limit, inner in (
+        (lowest, _extremes(values, values != lowest)[0]),
+        (highest, _extremes(values, values != highest)[1]),
+    ):
+        ties = np.count_nonzero(values == limit)
+        near = np.count_nonzero(
+            (values >= inner - margin) & (values <= inner + margin) & (values != limit)
+        )
+        clipped += int(ties) if ties >= 4 and ties > near else 0
+    return clipped / int(np.count_nonzero(np.isfinite(values)))
+
+
+def _extremes(values: Samples, among: BoolArray | bool = True) -> tuple[float, float]:
+    """Return the lowest and highest finite value, without a copy of what may be a long record."""
+    kept = np.isfinite(values) & among
+    return float(values.min(where=kept, initial=np.inf)), float(
+        values.max(where=kept, initial=-np.inf)
+    )
 
 
 def _in_range(trained: TrainedRange, speeds_m_s: FloatArray) -> BoolArray:

@@ -58,7 +58,7 @@ def at_times(values: FloatArray, times_s: FloatArray) -> FloatArray:
 
 
 def _stretch(record: AxleBoxRecord, part: slice) -> Stretch:
-    recorded_m_s2 = record.acceleration_m_s2[part]
+    recorded_m_s2 = record.acceleration_m_s2[part].astype(np.float64)
     present = np.isfinite(recorded_m_s2)
     offset_m_s2 = recorded_m_s2.mean(where=present) if present.any() else 0.0
     ratio = Fraction(RATE_HZ / record.sample_rate_hz).limit_denominator(250)

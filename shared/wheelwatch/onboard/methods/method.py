@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from wheelwatch.records.arrays import FloatArray
+from wheelwatch.records.arrays import Samples
 from wheelwatch.records.conicity import ConicityVerdict
 from wheelwatch.records.onboard import OnboardSensor
 from wheelwatch.records.result import Condition, SensorVerdict
@@ -20,9 +20,9 @@ class Signals:
 
     sensor: OnboardSensor
     sample_rate_hz: float
-    channels: tuple[FloatArray, ...]
+    channels: tuple[Samples, ...]
     """The accelerations, and then the gyroscopes."""
-    speeds_m_s: FloatArray | None
+    speeds_m_s: Samples | None
     """Never negative. None when the recording has no speed."""
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wheelwatch.records.arrays import FloatArray
+from wheelwatch.records.arrays import FloatArray, Samples
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.wear import Sensor, WearRecord
 
@@ -38,7 +38,7 @@ LIFE_NAMES = (
 _TINY = 1e-20
 
 
-def select_channels(record: WearRecord, sensor: Sensor) -> dict[str, FloatArray]:
+def select_channels(record: WearRecord, sensor: Sensor) -> dict[str, Samples]:
     """Return the sensor's channels in order. Raises `InputError` for another sensor's record."""
     # Resampling would not do: kurtosis and the high band depend on the sensor's own filter.
     if not math.isclose(record.sample_rate_hz, sensor.sample_rate_hz, rel_tol=RATE_TOLERANCE):
