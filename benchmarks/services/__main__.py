@@ -3,7 +3,7 @@
 import argparse
 
 from benchmarks.harness import report
-from benchmarks.services import cost, interfaces, large_passage, replicas, steady
+from benchmarks.services import cost, interfaces, large_passage, replicas, steady, storage
 from stack.running import as_command
 from stack.servers.group import all_servers
 
@@ -13,6 +13,7 @@ BENCHMARKS = {
     "large-passage": large_passage,
     "replicas": replicas,
     "steady": steady,
+    "storage": storage,
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks.services", description=__doc__)
