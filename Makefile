@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Python would otherwise compile every library again at each start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-training bench bench-services lint proto setup stack chaos check-proto proto-baseline
+.PHONY: demo test test-training bench bench-services lint proto setup stack chaos check-proto proto-baseline check-deploy
 
 demo: $(VENV)/.installed
 	$(BIN)/wheelwatch demo
@@ -32,6 +32,9 @@ stack: setup
 
 chaos: setup
 	$(BIN)/python -m stack.chaos $(ARGS)
+
+check-deploy: setup
+	$(BIN)/python -m stack.deploy $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
