@@ -88,7 +88,7 @@ def test_an_unusable_archive_is_refused_with_its_cause(npz, site, arrays, messag
         ("p.npz", b"acc1,acc2", "not an .npz archive"),
         ("p.wav", b"acc1,acc2", "not a WAV file"),
         ("p.csv", "acc1\n1\n".encode("utf-16"), "not UTF-8"),
-        ("p.tdms", b"TDSm", "'.tdms' is not read"),
+        ("p.d7d", b"data", "'.d7d' is not read"),
     ],
 )
 def test_an_unreadable_file_is_refused_with_its_cause(tmp_path, site, name, content, message):

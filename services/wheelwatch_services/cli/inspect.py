@@ -8,22 +8,41 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from wheelwatch_services.cli.terminal import say
+
 if TYPE_CHECKING:
-    from wheelwatch.files.recordings import FileDescription
+    from wheelwatch.files.description import FileDescription
 
 
 def inspect(
-    file: Annotated[Path, typer.Argument(help="A recording: .npz, CSV or other text, or WAV.")],
+    file: Annotated[Path, typer.Argument(help="A recording, in any format that is read.")],
     json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw the channels in this .png, .svg or .pdf file.")
+    ] = None,
+    draft_site: Annotated[
+        Path | None, typer.Option(help="Write a site file to complete, such as site.toml.")
+    ] = None,
 ) -> None:
-    """Show the channels, units and sample rate that a file holds."""
-    from wheelwatch.files.recordings import describe_file
+    """Show the channels, units and sample rate that a file holds, and plot them."""
+    from wheelwatch.files.description import describe_file, outline_file
 
     description = describe_file(file)
     if json:
         print(dumps(asdict(description), default=datetime.isoformat))
     else:
         _print_table(description)
+    outlines = outline_file(file) if plot or draft_site else []
+    if plot:
+        from wheelwatch_services.cli.inspect_plot import plot_outlines
+
+        plot_outlines(outlines, file, plot)
+        say(f"Plot: {plot}")
+    if draft_site:
+        from wheelwatch.files.site_draft import OPEN, write_draft
+
+        write_draft(outlines, file, draft_site)
+        say(f"Draft: {draft_site}. Check each sensor, and replace every {OPEN}.")
 
 
 def _print_table(description: "FileDescription") -> None:
@@ -56,7 +75,7 @@ def _print_table(description: "FileDescription") -> None:
     started_at = description.started_at
     console.print(f"Start time: {started_at.isoformat() if started_at else 'not stated'}")
     for note in description.notes:
-        console.print(f"Note: {note}")
+        console.print(f"Note: {_printable(note)}", soft_wrap=True)
 
 
 def _number(value: float | None, style: str) -> str:

@@ -54,7 +54,7 @@ def read_axle_box(path: Path, wanted: AxleBoxChannel) -> tuple[AxleBoxRecord, li
         if speed and wanted.speed_m_s is None:
             quantities[speed.name] = "speed"
         recording = signals_in(contents, quantities, rate_hz, wanted.unit)
-        channel = find_channels(contents.channels, [wanted.name])[wanted.name]
+        channel = find_channels(contents, [wanted.name])[wanted.name]
 
     values = recording.channels[wanted.name]
     if not wanted.unit and _unit(channel) in (None, "-"):
@@ -87,7 +87,7 @@ def _unit(channel: Channel) -> str | None:
 
 def _speed_channel(contents: Contents, name: str | None) -> Channel | None:
     """A speed without a unit could be in any of three, so it is never used."""
-    found = find_channels(contents.channels, [name] if name else list(_SPEED_NAMES))
+    found = find_channels(contents, [name] if name else list(_SPEED_NAMES))
     speed = next((each for each in found.values() if _unit(each) in SPEED_M_S), None)
     if name and not speed:
         problem = "no unit of speed for" if found else "no channel"

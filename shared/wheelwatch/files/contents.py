@@ -1,7 +1,7 @@
 """What a recording file holds, in the same terms for every format."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -36,6 +36,10 @@ class Channel:
     """Says that `read` will follow, so that interleaved channels are read in one pass."""
 
     @property
+    def full_name(self) -> str:
+        return self.aliases[0] if self.aliases else self.name
+
+    @property
     def size_bytes(self) -> int:
         return self.samples * self.bytes_per_sample
 
@@ -48,8 +52,15 @@ class Contents:
     """False when the file has no names, and the channels are called ch1, ch2 and so on."""
     notes: tuple[str, ...] = ()
     """What was assumed or left out. Shown by `inspect`, and with a refusal."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """The note on each array that is no channel, by its names in folded form."""
 
 
 def numbered_name(index: int) -> str:
     """Return the name of a channel that has none. `index` counts from 0."""
     return f"ch{index + 1}"
+
+
+def with_notes(error: Exception | str, contents: Contents) -> InputError:
+    """Return a refusal that also says what was assumed or left out, which may be its cause."""
+    return InputError(". ".join(dict.fromkeys([str(error), *contents.notes[:3]])))

@@ -14,8 +14,8 @@ from wheelwatch.records.errors import InputError
 # Anything else is listed, so that a recording in a format that is not read gets a result.
 _NOT_A_RECORDING = re.compile(
     r"(?:\.|~\$|__macosx).*|(?:readme|license|licence|notes)(?:\.txt)?|thumbs\.db"
-    r"|.*\.consist\.csv"
-    r"|.*\.(?:toml|ya?ml|ini|jsonl?|md|rst|pdf|docx?|html?|png|jpe?g|svg|py|ipynb|sh|log|sqlite)",
+    r"|.*\.consist\.\w+|.*\.tdms_index|.*\.lvm\.pkl|_success|_(?:common_)?metadata"
+    r"|.*\.(?:toml|ya?ml|ini|jsonl?|md|rst|pdf|docx?|html?|png|jpe?g|svg|py|m|vi|ipynb|sh|log|sqlite)",
     re.IGNORECASE | re.DOTALL,
 )
 _TRAIN_TABLE_KEYS = {"axle", "axles"}

@@ -15,7 +15,7 @@ Property = tuple[str, str]
 
 _RATE_LABEL = r"(?:sampl(?:e|ing)|scan)[ _-]?(?:rate|freq(?:uency)?)|sampled[ _]at|fs|rate"
 _INTERVAL_LABEL = r"sampl(?:e|ing)[ _-]?(?:interval|period)|delta[ _]?[tx]|dt"
-_START_LABEL = r"started(?:[ _]at)?|start(?:[ _]?time)?"
+_START_LABEL = r"started(?:[ _]at)?|start(?:[ _]?time)?|t0"
 _NUMBER_IN_PROSE = re.compile(
     # After another word, as in "baud rate", a bare "rate" is some other rate.
     rf"(?!(?<=\w )rate)\b(?P<label>(?:{_RATE_LABEL}|{_INTERVAL_LABEL})"
@@ -43,10 +43,17 @@ _DATE_FORMS = (
     "%d %b %Y",
     "%d-%b-%Y",
     "%d %B %Y",
+    "%d %b, %Y",
+    "%b %d, %Y",
+    "%B %d, %Y",
+    "%Y.%m.%d",
 )
 
 # Wider than a logger's clock error, and narrower than the step between two usual rates.
 _RATE_TOLERANCE = 1e-3
+_USUAL_RATES_HZ = {11_025, 22_050, 44_100} | {
+    odd * 2**twos * 10**tens for odd in (1, 3) for twos in range(18) for tens in range(5)
+}
 
 
 def same_rate(first_hz: float, second_hz: float) -> bool:
@@ -55,6 +62,10 @@ def same_rate(first_hz: float, second_hz: float) -> bool:
 
 def is_rate_label(label: str) -> bool:
     return re.fullmatch(_RATE_LABEL, as_key(split_unit(label)[0])) is not None
+
+
+def is_interval_label(label: str) -> bool:
+    return re.fullmatch(_INTERVAL_LABEL, as_key(split_unit(label)[0])) is not None
 
 
 def find_properties(line: str) -> list[Property]:
@@ -69,21 +80,33 @@ def find_properties(line: str) -> list[Property]:
 
 def stated_rate_hz(properties: Iterable[Property]) -> float | None:
     """Return the rate that the properties state, as a rate or an interval. They must agree."""
-    rates_hz, intervals_s = [], []
+    rates_hz, by_interval_hz = [], []
     for label, text in properties:
-        name, unit = split_unit(label)
+        unit = split_unit(label)[1]
         if is_rate_label(label):
             rates_hz.append(_quantity(label, text, unit, FREQUENCY_HZ))
-        elif re.fullmatch(_INTERVAL_LABEL, as_key(name)):
-            intervals_s.append(_quantity(label, text, unit, TIME_S))
+        elif is_interval_label(label):
+            by_interval_hz.append(_rate_of_interval(_quantity(label, text, unit, TIME_S), text))
     # An interval is often rounded, so it counts only where no rate is given.
-    rates_hz = rates_hz or [float(f"{1 / interval_s:.12g}") for interval_s in intervals_s]
+    rates_hz = rates_hz or by_interval_hz
     for other_hz in rates_hz[1:]:
         if not same_rate(rates_hz[0], other_hz):
             raise InputError(
                 f"states both {rates_hz[0]:g} Hz and {other_hz:g} Hz as its sample rate; keep one"
             )
     return rates_hz[0] if rates_hz else None
+
+
+def _rate_of_interval(interval_s: float, text: str) -> float:
+    """Return the logger's rate that rounds to an interval, as 25,600 Hz does to 0.000039 s."""
+    rate_hz = float(f"{1 / interval_s:.12g}")
+    written = re.match(r"\s*(\d*)[.,](\d+)", text)
+    digits = int(written[1] + written[2][:20]) if written and len(written[1]) < 20 else 0
+    # An interval that someone typed, such as 0.0003, is meant as it stands.
+    if not written or not digits or rate_hz.is_integer() or (digits < 1000 and len(written[2]) < 6):
+        return rate_hz
+    fitting = [each for each in _USUAL_RATES_HZ if abs(each * interval_s - 1) <= 0.51 / digits]
+    return float(fitting[0]) if len(fitting) == 1 else rate_hz
 
 
 def _quantity(label: str, text: str, unit: str | None, units: dict[str, float]) -> float:

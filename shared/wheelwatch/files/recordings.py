@@ -2,8 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -12,11 +10,17 @@ import numpy as np
 from numpy.lib import format as npy
 
 from wheelwatch.files.access import writing
-from wheelwatch.files.contents import Channel
+from wheelwatch.files.contents import Channel, with_notes
+from wheelwatch.files.description import ChannelDescription, FileDescription, describe_file
 from wheelwatch.files.formats import open_contents
-from wheelwatch.files.labels import quote
 from wheelwatch.files.listing import list_recordings
-from wheelwatch.files.matching import match_channels, read_in_site_unit
+from wheelwatch.files.matching import (
+    check_together,
+    match_channels,
+    read_in_site_unit,
+    start_of,
+    stated_rate_of,
+)
 from wheelwatch.files.properties import same_rate
 from wheelwatch.files.unit_channels import Reader, channel_layout, channel_readers
 from wheelwatch.records.errors import InputError
@@ -34,29 +38,6 @@ __all__ = [
     "recording_name",
     "write_recording",
 ]
-
-# A larger file is described from its header alone, so that describing is always quick.
-_LARGEST_SCANNED_BYTES = 100_000_000
-
-
-@dataclass(frozen=True)
-class ChannelDescription:
-    """None stands for what the file does not state, and for the values of a very large file."""
-
-    name: str
-    unit: str | None
-    sample_rate_hz: float | None
-    samples: int
-    missing: int | None = None
-    lowest: float | None = None
-    highest: float | None = None
-
-
-@dataclass(frozen=True)
-class FileDescription:
-    channels: tuple[ChannelDescription, ...]
-    started_at: datetime | None
-    notes: tuple[str, ...]
 
 
 def read_recording(path: Path | str, site: Site | OnboardUnit) -> Recording:
@@ -78,12 +59,14 @@ def _read(path: Path, site: Site, readers: Mapping[str, Reader], limits: Limits)
             found = match_channels(contents, site)
             sample_rate_hz = _check_shape(found, site, limits)
         except InputError as error:
-            raise InputError(". ".join([str(error), *contents.notes[:3]])) from error
+            raise with_notes(error, contents) from error
+        for channel in found.values():
+            channel.reserve()
         channels = {
             name: readers[name](channel) if name in readers else channel.read()
             for name, channel in found.items()
         }
-        return Recording(sample_rate_hz, channels, contents.started_at)
+        return Recording(sample_rate_hz, channels, start_of(found.values(), contents))
 
 
 def recording_name(path: Path) -> str:
@@ -93,14 +76,9 @@ def recording_name(path: Path) -> str:
 
 def _check_shape(found: Mapping[str, Channel], site: Site, limits: Limits) -> float:
     """Return the channels' one sample rate, having checked all that their headers show."""
-    first, *others = found.values()
-    for other in others:
-        if (other.samples, other.sample_rate_hz) != (first.samples, first.sample_rate_hz):
-            raise InputError(
-                f"channel {quote(first.name)} has {first.samples} samples and {quote(other.name)} "
-                f"has {other.samples}; export all channels over the same time, at the same rate"
-            )
-    sample_rate_hz = first.sample_rate_hz or site.sample_rate_hz
+    channels = list(found.values())
+    check_together(channels)
+    sample_rate_hz = stated_rate_of(channels) or site.sample_rate_hz
     if sample_rate_hz is None:
         raise InputError(
             "states no sample rate; add a time column or sample_rate_hz to it, "
@@ -113,7 +91,7 @@ def _check_shape(found: Mapping[str, Channel], site: Site, limits: Limits) -> fl
         )
     check_recording_shape(
         channels=len(found),
-        samples=first.samples,
+        samples=channels[0].samples,
         sample_rate_hz=sample_rate_hz,
         size_bytes=sum(channel.size_bytes for channel in found.values()),
         limits=limits,
@@ -132,22 +110,3 @@ def write_recording(recording: Recording, path: Path | str) -> None:
         for name, values in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 npy.write_array(member, values, allow_pickle=False)
-
-
-def describe_file(path: Path | str) -> FileDescription:
-    """Return what is understood of a file, without a site and at any sample rate."""
-    with open_contents(Path(path)) as contents:
-        scan = sum(channel.size_bytes for channel in contents.channels) <= _LARGEST_SCANNED_BYTES
-        channels = tuple(_describe(channel, scan) for channel in contents.channels)
-        return FileDescription(channels, contents.started_at, contents.notes)
-
-
-def _describe(channel: Channel, scan: bool) -> ChannelDescription:
-    stated = (channel.name, channel.unit, channel.sample_rate_hz, channel.samples)
-    if not scan:
-        return ChannelDescription(*stated)
-    values = channel.read()
-    values = values[np.isfinite(values)]
-    # By way of text, so that single precision shows as 0.3 and not as 0.30000001192.
-    ends = [float(str(end + 0)) for end in (values.min(), values.max())] if len(values) else []
-    return ChannelDescription(*stated, channel.samples - len(values), *ends)

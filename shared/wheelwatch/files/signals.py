@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from wheelwatch.files.contents import Channel, Contents
+from wheelwatch.files.contents import Channel, Contents, with_notes
 from wheelwatch.files.formats import open_contents
 from wheelwatch.files.labels import (
     ACCELERATION_M_S2,
@@ -17,7 +17,13 @@ from wheelwatch.files.labels import (
     quote_all,
     split_unit,
 )
-from wheelwatch.files.matching import find_channels
+from wheelwatch.files.matching import (
+    check_together,
+    find_channels,
+    shown_names,
+    start_of,
+    stated_rate_of,
+)
 from wheelwatch.files.properties import same_rate
 from wheelwatch.records.arrays import Samples
 from wheelwatch.records.errors import InputError
@@ -60,24 +66,25 @@ def signals_in(
     """Do as `read_signals` does, with a file that is open."""
     if unit is not None and known_unit(unit) not in ACCELERATION_M_S2:
         raise InputError(f"the unit is {quote(unit)}; use one of {', '.join(ACCELERATION_M_S2)}")
-    found = find_channels(contents.channels, list(wanted))
+    found = find_channels(contents, list(wanted))
     if absent := [name for name in wanted if name not in found and name not in optional]:
-        names = quote_all(channel.name for channel in contents.channels)
+        names = quote_all(shown_names(contents.channels))
         problem = f"has no channel {quote_all(absent)}, only {names}; name one of these"
-        raise InputError(". ".join([problem, *contents.notes[:3]]))
+        raise with_notes(problem, contents)
     rate_hz = _shared_rate_hz(list(found.values()), sample_rate_hz)
+    for channel in found.values():
+        channel.reserve()
     channels = {
         name: _in_si(channel, wanted[name], unit if wanted[name] == "acceleration" else None)
         for name, channel in found.items()
     }
-    return Recording(rate_hz, channels, contents.started_at)
+    return Recording(rate_hz, channels, start_of(found.values(), contents))
 
 
 def _shared_rate_hz(channels: list[Channel], given_hz: float | None) -> float:
     first = channels[0]
-    if len({(each.samples, each.sample_rate_hz) for each in channels}) > 1:
-        raise InputError("its channels differ in length or rate; export them over the same time")
-    rate_hz = first.sample_rate_hz or given_hz
+    check_together(channels)
+    rate_hz = stated_rate_of(channels) or given_hz
     if rate_hz is None:
         raise InputError("states no sample rate; add a time column, or give --sample-rate-hz")
     if given_hz is not None and not same_rate(rate_hz, given_hz):

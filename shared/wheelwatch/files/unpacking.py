@@ -1,6 +1,7 @@
 """Unpacks a gzipped file, so that every reader can seek in it."""
 
 import gzip
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from wheelwatch.records.limits import check_recording_size
 
 GZIP_ENDING = ".gz"
 _BLOCK_BYTES = 1 << 22
+_HIGHEST_RATIO = 1032
 
 
 @contextmanager
@@ -22,6 +24,7 @@ def unpacked(path: Path) -> Iterator[Path]:
         return
     with TemporaryDirectory() as folder:
         plain = Path(folder) / path.stem
+        _check_trailer(path)
         try:
             with gzip.open(path) as source, plain.open("wb") as target:
                 while block := source.read(_BLOCK_BYTES):
@@ -32,3 +35,14 @@ def unpacked(path: Path) -> Iterator[Path]:
         if not plain.stat().st_size:
             raise InputError("is empty once unpacked; export it again")
         yield plain
+
+
+def _check_trailer(path: Path) -> None:
+    """A whole file ends in its unpacked size, less a multiple of 4 GiB."""
+    with path.open("rb") as file:
+        packed_bytes = file.seek(0, os.SEEK_END)
+        file.seek(max(packed_bytes - 4, 0))
+        stated_bytes = int.from_bytes(file.read(4), "little")
+    # Only a ratio that no real recording reaches rules out chance, in the bytes of a cut file.
+    if 100 * packed_bytes < stated_bytes <= _HIGHEST_RATIO * packed_bytes:
+        check_recording_size(stated_bytes)
