@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from wheelwatch.training.architectures import Locator, Sizer, TreadJudge
 from wheelwatch.training.dataset import Dataset
 from wheelwatch.training.optimising import Loss, optimise
+from wheelwatch.training.quantiles import covering_stretch, pinball_loss
 
 log = logging.getLogger(__name__)
 
 SCALING_ROWS = 20_000
-QUANTILES = (0.05, 0.5, 0.95)
 
 
 def fit_locator(training: Dataset, held_out: Dataset, epochs: int) -> Locator:
@@ -30,14 +30,11 @@ def fit_tread_judge(training: Dataset, held_out: Dataset, epochs: int) -> TreadJ
 def fit_sizer(training: Dataset, held_out: Dataset, epochs: int) -> Sizer:
     model = Sizer(torch.from_numpy(training.size_features[:SCALING_ROWS]))
     optimise(model, _sizer_loss(model, training), _sizer_loss(model, held_out), epochs, 0.3)
-    # Split conformal prediction: stretch the interval until it covers 90 % of the held-out flats.
     with torch.no_grad():
-        low, middle, high = model(torch.from_numpy(held_out.size_features).float()).unbind(1)
-    error = torch.from_numpy(held_out.lengths_m).log() - middle
-    model.interval_scale *= (error / torch.where(error > 0, high - middle, low - middle)).quantile(
-        0.9
-    )
-    log.info("held-out length error: %.1f %%", 100 * error.abs().mean())
+        outputs = model(torch.from_numpy(held_out.size_features).float())
+    truth = torch.from_numpy(held_out.lengths_m).log()
+    model.interval_scale *= covering_stretch(outputs, truth)
+    log.info("held-out length error: %.1f %%", 100 * (truth - outputs[:, 1]).abs().mean())
     return model
 
 
@@ -64,11 +61,9 @@ def _locator_loss(model: Locator, data: Dataset) -> Loss:
 
 def _sizer_loss(model: Sizer, data: Dataset) -> Loss:
     features, lengths_m = torch.from_numpy(data.size_features), torch.from_numpy(data.lengths_m)
-    quantiles = torch.tensor(QUANTILES)
 
     def loss(rows: Tensor) -> Tensor:
-        error = lengths_m[rows, None].log() - model(features[rows].float())
-        pinball = torch.maximum(quantiles * error, (quantiles - 1) * error).sum(1)
+        pinball = pinball_loss(model(features[rows].float()), lengths_m[rows].log())
         # Decisions are made on long flats, so those count for more.
         return (pinball * (lengths_m[rows] / 0.03).clamp(max=2).sqrt()).mean()
 

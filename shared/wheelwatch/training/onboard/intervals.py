@@ -12,9 +12,8 @@ from wheelwatch.records.arrays import BoolArray, FloatArray, IntArray
 from wheelwatch.records.errors import InputError
 from wheelwatch.training.export import to_onnx
 from wheelwatch.training.optimising import Loss, optimise
+from wheelwatch.training.quantiles import covering_stretch, pinball_loss
 
-QUANTILES = (0.05, 0.5, 0.95)
-COVERAGE = 0.9
 FOLDS = 4
 ENOUGH_UNSEEN_WHEELS = 30
 BATCH_ROWS = 128
@@ -85,19 +84,17 @@ def fit_intervals(
     rows of wheels that were left out, and the network is then fitted to all.
     """
     torch.manual_seed(0)
-    misses, unseen_wheels = [], 0
+    outputs, truths, unseen_wheels = [], [], 0
     for fold in np.unique(wheels % FOLDS):
         unseen = wheels % FOLDS == fold
         network = _fit(features, targets, ~unseen, recipe)
-        with torch.no_grad():
-            low, middle, high = network(as_tensor(features[unseen, 0])).numpy().T
-        error = targets[unseen] - middle
-        misses.append(np.abs(error) / (np.where(error > 0, high - middle, middle - low) + 1e-9))
+        outputs.append(network(as_tensor(features[unseen, 0])).detach())
+        truths.append(as_tensor(targets[unseen]))
         unseen_wheels += np.unique(wheels[unseen]).size
         if unseen_wheels >= ENOUGH_UNSEEN_WHEELS:
             break
     network = _fit(features, targets, np.ones(len(targets), bool), recipe)
-    network.stretch = float(np.quantile(np.concatenate(misses), COVERAGE))
+    network.stretch = covering_stretch(torch.cat(outputs), torch.cat(truths))
     return network
 
 
@@ -111,11 +108,10 @@ def _fit(
     _, copies, inputs = features.shape
     network = IntervalNetwork(recipe.body(inputs), features[chosen, 0], targets[chosen])
     rows = as_tensor(features[chosen].reshape(-1, inputs))
-    truth, quantiles = as_tensor(targets[chosen].repeat(copies)), torch.tensor(QUANTILES)
+    truth = as_tensor(targets[chosen].repeat(copies))
 
     def pinball(batch: Tensor) -> Tensor:
-        error = truth[batch, None] - network(rows[batch])
-        return torch.maximum(quantiles * error, (quantiles - 1) * error).sum(1).mean()
+        return pinball_loss(network(rows[batch]), truth[batch]).mean()
 
     fit_network(network, Loss(pinball, len(rows)), recipe.steps, recipe.weight_decay)
     return network

@@ -12,8 +12,8 @@ from wheelwatch.records.axle_box import Architecture
 from wheelwatch.training.onboard.flats.architectures import DeepSvdd, Sizer, image_network
 from wheelwatch.training.onboard.flats.examples import Example
 from wheelwatch.training.optimising import Loss, optimise
+from wheelwatch.training.quantiles import covering_stretch, pinball_loss
 
-QUANTILES = (0.05, 0.5, 0.95)
 IMAGE_BATCH_ROWS = 32
 SVDD_OUTSIDE_SHARE = 0.05
 """Of normal turns that it was not trained on. This is the nu of the paper's equation 14."""
@@ -35,12 +35,8 @@ def fit_sizer(training: Sequence[Example], held_out: Sequence[Example], epochs: 
     seen, unseen = _as_tensors(training), _as_tensors(held_out)
     model = Sizer(seen[0])
     optimise(model, _sizer_loss(model, *seen), _sizer_loss(model, *unseen), epochs, 0.3)
-    # Split conformal prediction: stretch the interval until it covers 90 % of the held-out flats.
     features, lengths_m = (part[unseen[1] > 0] for part in unseen)
-    with torch.no_grad():
-        _, low, middle, high = model(features).unbind(1)
-    error = lengths_m.log() - middle
-    model.interval_scale *= (error / (torch.where(error > 0, high, low) - middle)).quantile(0.9)
+    model.interval_scale *= covering_stretch(model(features)[:, 1:], lengths_m.log())
     return model
 
 
@@ -78,13 +74,11 @@ def _as_tensors(examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
 
 
 def _sizer_loss(model: Sizer, features: Tensor, lengths_m: Tensor) -> Loss:
-    quantiles = torch.tensor(QUANTILES)
 
     def loss(rows: Tensor) -> Tensor:
         outputs, is_flat = model(features[rows]), (lengths_m[rows] > 0).float()
         surprise = nn.functional.binary_cross_entropy_with_logits(outputs[:, 0], is_flat)
-        error = lengths_m[rows, None].clamp(min=1e-3).log() - outputs[:, 1:]
-        pinball = torch.maximum(quantiles * error, (quantiles - 1) * error).sum(1)
+        pinball = pinball_loss(outputs[:, 1:], lengths_m[rows].clamp(min=1e-3).log())
         return surprise + 5 * (is_flat * pinball).mean()
 
     return Loss(loss, len(features))
