@@ -67,6 +67,7 @@ def test_each_kind_alerts_on_its_own_case(wheelwatch, analysed):
     assert worn["alerts"][0]["condition"]["value"] == alone.life_left
     cases = queries.list_cases(stores.database, keeper="NORTH")
     assert {each.wheel for each in cases} == {WHEEL}
+    assert all(each.alert.action.endswith("knows only simulated wheels.") for each in cases)
     levels = {each.alert.condition and each.alert.condition.name: each.level for each in cases}
     assert levels == {None: "stop", "conicity": "repair", "wear": alone.level}
     shown = wheelwatch("vehicle", vehicle.NUMBER, "--store", folder / "store").out

@@ -23,7 +23,8 @@ def unit_model(unit: OnboardUnit, state: SiteState, stores: Stores) -> tuple[Sit
             trained = _checked_model(sensor, unit).read_bytes()
         except InputError as error:
             raise InputError(f"unit {unit.id!r}, sensor {number}: {error}") from error
-        sensors.append(replace(sensor, model=stores.archive.put_trained(trained)))
+        sha256 = stores.archive.put_trained(trained)
+        sensors.append(replace(sensor, model=sha256, simulated_model=not sensor.model))
     site = Site(unit.id, (), silent_after_hours=unit.silent_after_hours)
     model = SiteModel(site, "", state=state, onboard=replace(unit, sensors=tuple(sensors)))
     shipped = ", ".join(dict.fromkeys(each.method for each in unit.sensors if not each.model))

@@ -45,6 +45,7 @@ def _judge(
         "not_measured",
         speed_m_s=None if speeds_m_s is None else float(np.nanmean(speeds_m_s)),
         condition=Condition(sensor.method) if method.measures_condition else None,
+        simulated_model=sensor.simulated_model,
     )
     factors = {each.channel: each.m_s2_per_count for each in sensor.accelerometers}
     factors |= dict.fromkeys(sensor.gyroscopes, sensor.rad_s_per_count)

@@ -23,6 +23,8 @@ class OnboardSensor:
     rad_s_per_count: float = 1.0
     model: str | None = None
     """A trained model's path, or None for the shipped one. Inside a `SiteModel`, its SHA-256."""
+    simulated_model: bool = False
+    """Set inside a `SiteModel` for the shipped one, which knows only simulated wheels."""
 
     @property
     def accelerometers(self) -> tuple[Accelerometer, ...]:

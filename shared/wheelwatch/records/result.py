@@ -61,6 +61,8 @@ class SensorVerdict:
     finding: WheelFinding | None = None
     condition: Condition | None = None
     """None for a method that looks for the defects that a site looks for."""
+    simulated_model: bool = False
+    """The model knows only simulated wheels, so its figures are unproven on real ones."""
 
     @property
     def name(self) -> str:

@@ -17,6 +17,7 @@ from wheelwatch.rules.scope import Circumstances
 
 WHOLE_TRAIN_ACTION = "The train is unlike the site's healthy traffic: have its wheels inspected."
 
+SIMULATED_MODEL = "The onboard model knows only simulated wheels."
 _UNKNOWN_VEHICLE = ConsistVehicle(None, 0)
 
 
@@ -99,8 +100,8 @@ def _on_wheel(
     wheel: Wheel | None,
 ) -> Alert:
     assert result.passage_id is not None
-    own_m = (each.wheel_diameter_m for each in result.onboard if each.finding == finding)
-    diameter_m = next(own_m, vehicle.wheel_diameter_m)
+    sensor = next((each for each in result.onboard if each.finding == finding), None)
+    diameter_m = sensor.wheel_diameter_m if sensor else vehicle.wheel_diameter_m
     known = Circumstances(
         diameter_m and millimetres(diameter_m),
         result.consist.temperature_c if result.consist else None,
@@ -118,8 +119,13 @@ def _on_wheel(
         length_m=finding.flats[0].length_m if finding.flats else None,
         vehicle=vehicle.number,
         wheel=wheel,
-        **vars(verdict),
+        **vars(verdict) | {"action": _qualified(verdict.action, sensor)},
     )
+
+
+def _qualified(action: str, sensor: SensorVerdict | None) -> str:
+    """Whoever acts on an alert may read nothing else, and should know what it rests on."""
+    return f"{action} {SIMULATED_MODEL}" if sensor and sensor.simulated_model else action
 
 
 def _on_conditions(result: Result, wheels: Mapping[tuple[int, Side], Wheel]) -> Iterator[Alert]:
@@ -134,7 +140,7 @@ def _on_conditions(result: Result, wheels: Mapping[tuple[int, Side], Wheel]) -> 
                 result.passage_id,
                 result.site_id,
                 condition.level,
-                condition.action,
+                _qualified(condition.action, each),
                 each.axle,
                 each.side,
                 rail=each.side,

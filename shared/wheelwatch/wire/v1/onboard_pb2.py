@@ -26,7 +26,7 @@ from wheelwatch.wire.v1 import consist_pb2 as wheelwatch_dot_wire_dot_v1_dot_con
 from wheelwatch.wire.v1 import site_pb2 as wheelwatch_dot_wire_dot_v1_dot_site__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n wheelwatch/wire/v1/onboard.proto\x12\x12wheelwatch.wire.v1\x1a wheelwatch/wire/v1/consist.proto\x1a\x1dwheelwatch/wire/v1/site.proto\"\x83\x02\n\rOnboardSensor\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0c\n\x04\x61xle\x18\x02 \x01(\x05\x12&\n\x04side\x18\x03 \x01(\x0e\x32\x18.wheelwatch.wire.v1.Side\x12\x18\n\x10wheel_diameter_m\x18\x04 \x01(\x01\x12\x10\n\x08\x63hannels\x18\x05 \x03(\t\x12&\n\x04unit\x18\x06 \x01(\x0e\x32\x18.wheelwatch.wire.v1.Unit\x12\r\n\x05scale\x18\x07 \x01(\x01\x12\x12\n\ngyroscopes\x18\x08 \x03(\t\x12\x17\n\x0frad_s_per_count\x18\t \x01(\x01\x12\x12\n\x05model\x18\n \x01(\tH\x00\x88\x01\x01\x42\x08\n\x06_model\"6\n\x0cSpeedChannel\x12\x0f\n\x07\x63hannel\x18\x01 \x01(\t\x12\x15\n\rm_s_per_count\x18\x02 \x01(\x01\"\xff\x01\n\x0bOnboardUnit\x12\n\n\x02id\x18\x01 \x01(\t\x12\x33\n\x07vehicle\x18\x02 \x01(\x0b\x32\".wheelwatch.wire.v1.ConsistVehicle\x12\x32\n\x07sensors\x18\x03 \x03(\x0b\x32!.wheelwatch.wire.v1.OnboardSensor\x12/\n\x05speed\x18\x04 \x01(\x0b\x32 .wheelwatch.wire.v1.SpeedChannel\x12\x1b\n\x0esample_rate_hz\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x1a\n\x12silent_after_hours\x18\x06 \x01(\x01\x42\x11\n\x0f_sample_rate_hzb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n wheelwatch/wire/v1/onboard.proto\x12\x12wheelwatch.wire.v1\x1a wheelwatch/wire/v1/consist.proto\x1a\x1dwheelwatch/wire/v1/site.proto\"\x9c\x02\n\rOnboardSensor\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0c\n\x04\x61xle\x18\x02 \x01(\x05\x12&\n\x04side\x18\x03 \x01(\x0e\x32\x18.wheelwatch.wire.v1.Side\x12\x18\n\x10wheel_diameter_m\x18\x04 \x01(\x01\x12\x10\n\x08\x63hannels\x18\x05 \x03(\t\x12&\n\x04unit\x18\x06 \x01(\x0e\x32\x18.wheelwatch.wire.v1.Unit\x12\r\n\x05scale\x18\x07 \x01(\x01\x12\x12\n\ngyroscopes\x18\x08 \x03(\t\x12\x17\n\x0frad_s_per_count\x18\t \x01(\x01\x12\x12\n\x05model\x18\n \x01(\tH\x00\x88\x01\x01\x12\x17\n\x0fsimulated_model\x18\x0b \x01(\x08\x42\x08\n\x06_model\"6\n\x0cSpeedChannel\x12\x0f\n\x07\x63hannel\x18\x01 \x01(\t\x12\x15\n\rm_s_per_count\x18\x02 \x01(\x01\"\xff\x01\n\x0bOnboardUnit\x12\n\n\x02id\x18\x01 \x01(\t\x12\x33\n\x07vehicle\x18\x02 \x01(\x0b\x32\".wheelwatch.wire.v1.ConsistVehicle\x12\x32\n\x07sensors\x18\x03 \x03(\x0b\x32!.wheelwatch.wire.v1.OnboardSensor\x12/\n\x05speed\x18\x04 \x01(\x0b\x32 .wheelwatch.wire.v1.SpeedChannel\x12\x1b\n\x0esample_rate_hz\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x1a\n\x12silent_after_hours\x18\x06 \x01(\x01\x42\x11\n\x0f_sample_rate_hzb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,9 +34,9 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'wheelwatch.wire.v1.onboard_
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ONBOARDSENSOR']._serialized_start=122
-  _globals['_ONBOARDSENSOR']._serialized_end=381
-  _globals['_SPEEDCHANNEL']._serialized_start=383
-  _globals['_SPEEDCHANNEL']._serialized_end=437
-  _globals['_ONBOARDUNIT']._serialized_start=440
-  _globals['_ONBOARDUNIT']._serialized_end=695
+  _globals['_ONBOARDSENSOR']._serialized_end=406
+  _globals['_SPEEDCHANNEL']._serialized_start=408
+  _globals['_SPEEDCHANNEL']._serialized_end=462
+  _globals['_ONBOARDUNIT']._serialized_start=465
+  _globals['_ONBOARDUNIT']._serialized_end=720
 # @@protoc_insertion_point(module_scope)

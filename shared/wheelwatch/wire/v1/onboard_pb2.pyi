@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class OnboardSensor(_message.Message):
-    __slots__ = ("method", "axle", "side", "wheel_diameter_m", "channels", "unit", "scale", "gyroscopes", "rad_s_per_count", "model")
+    __slots__ = ("method", "axle", "side", "wheel_diameter_m", "channels", "unit", "scale", "gyroscopes", "rad_s_per_count", "model", "simulated_model")
     METHOD_FIELD_NUMBER: _ClassVar[int]
     AXLE_FIELD_NUMBER: _ClassVar[int]
     SIDE_FIELD_NUMBER: _ClassVar[int]
@@ -20,6 +20,7 @@ class OnboardSensor(_message.Message):
     GYROSCOPES_FIELD_NUMBER: _ClassVar[int]
     RAD_S_PER_COUNT_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    SIMULATED_MODEL_FIELD_NUMBER: _ClassVar[int]
     method: str
     axle: int
     side: _site_pb2.Side
@@ -30,7 +31,8 @@ class OnboardSensor(_message.Message):
     gyroscopes: _containers.RepeatedScalarFieldContainer[str]
     rad_s_per_count: float
     model: str
-    def __init__(self, method: _Optional[str] = ..., axle: _Optional[int] = ..., side: _Optional[_Union[_site_pb2.Side, str]] = ..., wheel_diameter_m: _Optional[float] = ..., channels: _Optional[_Iterable[str]] = ..., unit: _Optional[_Union[_site_pb2.Unit, str]] = ..., scale: _Optional[float] = ..., gyroscopes: _Optional[_Iterable[str]] = ..., rad_s_per_count: _Optional[float] = ..., model: _Optional[str] = ...) -> None: ...
+    simulated_model: bool
+    def __init__(self, method: _Optional[str] = ..., axle: _Optional[int] = ..., side: _Optional[_Union[_site_pb2.Side, str]] = ..., wheel_diameter_m: _Optional[float] = ..., channels: _Optional[_Iterable[str]] = ..., unit: _Optional[_Union[_site_pb2.Unit, str]] = ..., scale: _Optional[float] = ..., gyroscopes: _Optional[_Iterable[str]] = ..., rad_s_per_count: _Optional[float] = ..., model: _Optional[str] = ..., simulated_model: _Optional[bool] = ...) -> None: ...
 
 class SpeedChannel(_message.Message):
     __slots__ = ("channel", "m_s_per_count")

@@ -171,7 +171,7 @@ class Condition(_message.Message):
     def __init__(self, name: _Optional[str] = ..., summary: _Optional[str] = ..., value: _Optional[float] = ..., lowest: _Optional[float] = ..., highest: _Optional[float] = ..., level: _Optional[_Union[Level, str]] = ..., action: _Optional[str] = ...) -> None: ...
 
 class SensorVerdict(_message.Message):
-    __slots__ = ("method", "axle", "side", "wheel_diameter_m", "status", "reason", "speed_m_s", "finding", "condition")
+    __slots__ = ("method", "axle", "side", "wheel_diameter_m", "status", "reason", "speed_m_s", "finding", "condition", "simulated_model")
     METHOD_FIELD_NUMBER: _ClassVar[int]
     AXLE_FIELD_NUMBER: _ClassVar[int]
     SIDE_FIELD_NUMBER: _ClassVar[int]
@@ -181,6 +181,7 @@ class SensorVerdict(_message.Message):
     SPEED_M_S_FIELD_NUMBER: _ClassVar[int]
     FINDING_FIELD_NUMBER: _ClassVar[int]
     CONDITION_FIELD_NUMBER: _ClassVar[int]
+    SIMULATED_MODEL_FIELD_NUMBER: _ClassVar[int]
     method: str
     axle: int
     side: _site_pb2.Side
@@ -190,7 +191,8 @@ class SensorVerdict(_message.Message):
     speed_m_s: float
     finding: WheelFinding
     condition: Condition
-    def __init__(self, method: _Optional[str] = ..., axle: _Optional[int] = ..., side: _Optional[_Union[_site_pb2.Side, str]] = ..., wheel_diameter_m: _Optional[float] = ..., status: _Optional[_Union[Status, str]] = ..., reason: _Optional[str] = ..., speed_m_s: _Optional[float] = ..., finding: _Optional[_Union[WheelFinding, _Mapping]] = ..., condition: _Optional[_Union[Condition, _Mapping]] = ...) -> None: ...
+    simulated_model: bool
+    def __init__(self, method: _Optional[str] = ..., axle: _Optional[int] = ..., side: _Optional[_Union[_site_pb2.Side, str]] = ..., wheel_diameter_m: _Optional[float] = ..., status: _Optional[_Union[Status, str]] = ..., reason: _Optional[str] = ..., speed_m_s: _Optional[float] = ..., finding: _Optional[_Union[WheelFinding, _Mapping]] = ..., condition: _Optional[_Union[Condition, _Mapping]] = ..., simulated_model: _Optional[bool] = ...) -> None: ...
 
 class Alert(_message.Message):
     __slots__ = ("format_version", "id", "passage_id", "site_id", "level", "action", "axle", "side", "rail", "time_s", "limit_m", "length_m", "max_speed_m_s", "citation", "vehicle", "wheel", "condition")
