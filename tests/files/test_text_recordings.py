@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal, assert_equal
 
-from wheelwatch.files.formats.text import body
+from wheelwatch.files.formats.text import parsing
 from wheelwatch.files.recordings import describe_file, read_recording
 from wheelwatch.records.errors import InputError
 
@@ -167,7 +167,7 @@ def test_a_fault_in_an_unused_column_does_no_harm(read, counts):
 
 
 def test_blocks_join_up_and_lines_are_counted_across_them(read, monkeypatch):
-    monkeypatch.setattr(body, "_BLOCK_BYTES", 100_000)
+    monkeypatch.setattr(parsing, "BLOCK_BYTES", 100_000)
     values = np.random.default_rng(1).integers(-9999, 9999, 30_000)
     lines = [f"{n / 1e4:.4f},{value}\r\n" for n, value in enumerate(values)]
     lines.insert(20_000, "# logger restarted\r\n")

@@ -7,6 +7,7 @@ from pathlib import Path
 from wheelwatch.records.errors import InputError
 
 _LARGEST_DOCUMENT_BYTES = 16_000_000
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 @contextmanager
@@ -38,19 +39,40 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
-def decode(data: bytes) -> str:
-    """Return UTF-8 `data` as text. A stray byte, as in a comment, does not spoil the rest."""
-    if b"\0" in data:
-        raise InputError("is not UTF-8 text (it has zero bytes); save it as plain UTF-8 text")
-    return data.decode("utf-8-sig", errors="replace")
+def encoding_of(data: bytes) -> str:
+    # The import and the call cost more than reading a small recording does.
+    if data.isascii():
+        return "utf-8"
+    from chardet import detect
+
+    return detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"] or "utf-8"
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Return text in UTF-8, UTF-16 or Windows-1252, with each line ended by a line feed."""
+    text = data.decode(encoding or encoding_of(data), "replace")
+    if "\0" in text:
+        raise InputError("is not text (it has zero bytes); save it as plain UTF-8 text")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff")
+
+
+def check_document_size(size_bytes: int) -> None:
+    if size_bytes > _LARGEST_DOCUMENT_BYTES:
+        raise InputError(
+            f"is over the limit of {_LARGEST_DOCUMENT_BYTES // 10**6} MB; "
+            "check that it is not a recording given in the wrong place"
+        )
+
+
+def document_bytes(path: Path) -> bytes:
+    """Return a file that people write, such as a site file or a workshop table."""
+    with path.open("rb") as file:
+        data = file.read(_LARGEST_DOCUMENT_BYTES + 1)
+    check_document_size(len(data))
+    return data
 
 
 def read_document(path: Path) -> str:
-    """Return the text of a file that people write, such as a site file or a workshop table."""
-    size_bytes = path.stat().st_size
-    if size_bytes > _LARGEST_DOCUMENT_BYTES:
-        raise InputError(
-            f"holds {size_bytes:,} bytes, over the limit of {_LARGEST_DOCUMENT_BYTES // 10**6} MB; "
-            "check that it is not a recording given in the wrong place"
-        )
-    return decode(b"\n".join(path.read_bytes().splitlines()))
+    return decode(document_bytes(path))

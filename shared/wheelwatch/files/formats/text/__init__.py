@@ -1,33 +1,93 @@
 """CSV and other text exports: one column per channel."""
 
+import os
+import shutil
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wheelwatch.files.columns import interpret_columns, is_time
+from wheelwatch.files.columns import check_length, interpret_columns, is_time, rises
 from wheelwatch.files.contents import Channel, Contents, numbered_name
-from wheelwatch.files.formats.text.body import Body, read_body
-from wheelwatch.files.formats.text.layout import Heading, Layout, find_layout
+from wheelwatch.files.formats.text.blocks import count_lines
+from wheelwatch.files.formats.text.body import Column, read_body
+from wheelwatch.files.formats.text.layout import HEAD_BYTES, Heading, Layout, find_layout
 from wheelwatch.files.formats.text.stamps import start_of, unwrap_clock_s
 from wheelwatch.files.labels import quote
 from wheelwatch.records.errors import InputError
+from wheelwatch.records.limits import MAX_DURATION_S, MIN_SAMPLE_RATE_HZ, check_recording_size
 
 _FEWEST_COUNTS = 10
+_PROBED_SAMPLES = 256
+# A trial's rate is rough, so the exact limit is left to the check of the whole recording.
+_RATE_MARGIN = 1.02
 
 
 @contextmanager
 def open_contents(path: Path) -> Iterator[Contents]:
     with path.open("rb") as file:
-        layout = find_layout(file)
-        body = read_body(file, layout)
+        # The parser takes one byte a digit.
+        if file.read(2) in (BOM_UTF16_LE, BOM_UTF16_BE):
+            contents = _read_recoded(path)
+        else:
+            contents = read_contents(file)
+    yield contents
+
+
+def _read_recoded(path: Path) -> Contents:
+    with (
+        path.open(encoding="utf-16", errors="replace") as source,
+        TemporaryFile("w+", encoding="utf-8") as copy,
+    ):
+        copy.write(source.read(HEAD_BYTES))
+        copy.flush()
+        # What is no table is refused before the rest is copied.
+        find_layout(copy.buffer)
+        copy.seek(0, os.SEEK_END)
+        shutil.copyfileobj(source, copy)
+        copy.flush()
+        return read_contents(copy.buffer)
+
+
+def read_contents(file: BinaryIO) -> Contents:
+    layout = find_layout(file)
+    rate_hz = None
+    if layout.expected_rows > MAX_DURATION_S * MIN_SAMPLE_RATE_HZ:
+        rate_hz = _trial_rate_hz(file, layout)
+
+    def check_rows(rows: int) -> None:
+        check_length(rows, rate_hz and rate_hz * _RATE_MARGIN)
+        check_recording_size(4 * rows * sum(each.kind != "text" for each in layout.headings))
+
+    try:
+        check_rows(layout.expected_rows)
+    except InputError:
+        # Counting lines is many times as fast as reading them, and takes no memory.
+        for lines in accumulate(count_lines(file, layout.start_byte, layout.end_byte)):
+            check_rows(int(lines * layout.rows_per_line))
+    return _interpret(layout, read_body(file, layout, check_rows))
+
+
+def _trial_rate_hz(file: BinaryIO, layout: Layout) -> float | None:
+    """Return the rate that the first rows show."""
+    with suppress(InputError):
+        head = replace(layout, end_byte=layout.head_end_byte)
+        for channel in _interpret(head, read_body(file, head, lambda rows: None)).channels:
+            return channel.sample_rate_hz
+    return None
+
+
+def _interpret(layout: Layout, columns: dict[int, Column]) -> Contents:
     contents = interpret_columns(
-        _list_columns(layout, body),
+        _list_columns(layout, columns),
         layout.properties,
         notes=[
             f"column {index + 1} is left out: it holds text, such as {quote(cell)}"
@@ -39,52 +99,52 @@ def open_contents(path: Path) -> Iterator[Contents]:
     notes = contents.notes
     if not started_at and any(heading.kind == "stamp" for heading in layout.headings):
         notes += ("the stamps give no certain date; for a start time, write it as 2025-03-01",)
-    yield replace(contents, started_at=started_at, named=layout.named, notes=notes)
+    return replace(contents, started_at=started_at, named=layout.named, notes=notes)
 
 
-def _list_columns(layout: Layout, body: Body) -> list[Channel]:
-    columns: list[Channel] = []
+def _list_columns(layout: Layout, columns: dict[int, Column]) -> list[Channel]:
+    channels: list[Channel] = []
     stamps: list[Channel] = []
     numbered = 0
-    for index, values in body.columns.items():
-        heading = layout.headings[index]
+    for index, column in columns.items():
+        heading, values = column.heading, column.values
         if heading.kind == "stamp":
             name = heading.name if is_time(heading.name, None) else "time"
             stamps.append(Channel(name, "s", None, len(values), 8, partial(unwrap_clock_s, values)))
             continue
         name = heading.name
-        if not name and index == 0 and len(body.columns) > 1 and _rises(values):
+        if not name and heading.may_be_clock and len(columns) > 1 and rises(values):
             name = "index" if np.array_equal(values[:3] - values[0], [0, 1, 2]) else "time"
         elif not name:
             name = numbered_name(index if layout.named else numbered)
             numbered += 1
-        read = partial(_checked, values, heading, body.problems.get(index))
-        columns.append(Channel(name, heading.unit, None, len(values), values.itemsize, read))
+            if not is_time(name, heading.unit):
+                column.values = values = values.astype(np.float32, copy=False)
+        read = partial(_checked, column)
+        channels.append(Channel(name, heading.unit, None, len(values), values.itemsize, read))
     # Stamps come last, because a numeric time beside them is usually the finer one.
-    return columns + stamps
+    return channels + stamps
 
 
-def _rises(values: NDArray[Any]) -> bool:
-    """Return whether a column without a name counts upwards, which no signal does."""
-    rising = np.count_nonzero(values[1:] > values[:-1])
-    return bool(rising >= 2 and rising > 100 * np.count_nonzero(values[1:] < values[:-1]))
-
-
-def _checked(values: NDArray[Any], heading: Heading, problem: str | None) -> NDArray[Any]:
+def _checked(column: Column) -> NDArray[Any]:
     """Return a column's values. Faults are raised only now, so an unused column does no harm."""
-    if problem:
-        raise InputError(problem)
+    values = column.values
+    if column.problem:
+        raise InputError(column.problem)
     if values.dtype != np.float32:
         return values
-    whole = values == np.rint(values)
-    if whole.all():
-        # Text has no number type. Whole numbers get the one that a logger would have used.
-        limits = np.iinfo(np.int16)
-        fits = limits.min <= values.min(initial=0) and values.max(initial=0) <= limits.max
-        return values.astype(np.int16) if fits else values
-    if 2 * np.count_nonzero(whole) > len(values):
-        _refuse_thousands(values[whole], values[~whole & ~np.isnan(values)], heading)
-    return values
+    if not column.is_whole:
+        probe = values[:: len(values) // _PROBED_SAMPLES + 1]
+        if 4 * np.count_nonzero(probe == np.rint(probe)) < len(probe):
+            return values
+        if not (whole := values == np.rint(values)).all():
+            if 2 * np.count_nonzero(whole) > len(values):
+                _refuse_thousands(values[whole], values[~whole & ~np.isnan(values)], column.heading)
+            return values
+    # Text has no number type. Whole numbers get the one that a logger would have used.
+    limits = np.iinfo(np.int16)
+    fits = limits.min <= values.min(initial=0) and values.max(initial=0) <= limits.max
+    return values.astype(np.int16) if fits else values
 
 
 def _refuse_thousands(whole: NDArray[Any], fractional: NDArray[Any], heading: Heading) -> None:

@@ -5,32 +5,28 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
-from typing import BinaryIO, Literal
+from itertools import islice, zip_longest
+from typing import BinaryIO
 
-from wheelwatch.files.access import decode
-from wheelwatch.files.cells import (
-    DELIMITERS,
-    MISSING,
-    is_comment,
-    parse_number,
-    split_cells,
-    split_row,
-    uncomment,
-)
-from wheelwatch.files.formats.text.stamps import is_stamp
-from wheelwatch.files.labels import known_unit, quote, split_brackets
+from wheelwatch.files.access import decode, encoding_of
+from wheelwatch.files.cells import DELIMITERS, MISSING, is_comment, split_cells, split_row
+from wheelwatch.files.columns import is_counter, is_time
+from wheelwatch.files.formats.text.blocks import LONGEST_LINE_BYTES, endless_line
+from wheelwatch.files.formats.text.header import Header, find_header, is_row_of_names
+from wheelwatch.files.formats.text.kinds import Kind, column_kind, kind_of
+from wheelwatch.files.labels import quote, split_brackets
 from wheelwatch.files.properties import Property, find_properties
 from wheelwatch.records.errors import InputError
 
-Kind = Literal["number", "stamp", "flag", "text"]
-
-FLAGS = {"true": "1", "false": "0"}
-
-_HEAD_BYTES = 1 << 16
+HEAD_BYTES = LONGEST_LINE_BYTES
 _TAIL_BYTES = 1 << 13
 _SAMPLED_ROWS = 12
 _MOST_COLUMNS = 1024
+# Tektronix oscilloscopes write their settings in three columns to the left of the first samples.
+_MARGIN_COLUMNS = 3
+_MARGIN_ROWS = 20
+_MOST_ROWS_ABOVE_NAMES = 20
+_PROSE = re.compile(r"[^\W\d_]{2}")
 
 
 @dataclass(frozen=True)
@@ -39,10 +35,12 @@ class Heading:
     """Empty where the file gives none."""
     unit: str | None
     kind: Kind
+    may_be_clock: bool
 
 
 @dataclass(frozen=True)
 class Layout:
+    encoding: str
     delimiter: str
     decimal_mark: str | None
     """None when the sampled rows have only whole numbers."""
@@ -54,6 +52,19 @@ class Layout:
     first_row: tuple[str, ...]
     start_byte: int
     end_byte: int
+    head_end_byte: int
+    """The end of the lines that the layout was found from."""
+    head_rows: int
+    rows_per_line: float
+    """Under 1 where the first rows have blank lines between them."""
+
+    @property
+    def size_bytes(self) -> int:
+        return self.end_byte - self.start_byte
+
+    @property
+    def expected_rows(self) -> int:
+        return self.head_rows * self.size_bytes // (self.head_end_byte - self.start_byte)
 
 
 @dataclass(frozen=True)
@@ -69,16 +80,24 @@ class _Sample:
         return len(self.rows[0])
 
 
+@dataclass(frozen=True)
+class _Head:
+    encoding: str
+    raw_lines: list[bytes]
+    lines: list[str]
+    end_byte: int
+
+
 def find_layout(file: BinaryIO) -> Layout:
     """Return the layout of the table in `file`, or raise `InputError`."""
-    head = file.read(_HEAD_BYTES)
-    raw_lines = head.splitlines(keepends=True)
-    if len(head) == _HEAD_BYTES:
-        raw_lines.pop()
-    lines = decode(b"\n".join(head.splitlines())).split("\n")[: len(raw_lines)]
-
-    recent = [line for line in reversed(lines[-200:]) if _may_be_data(line)] or lines
-    samples = [s for mark in DELIMITERS if (s := _split_sample(recent[:_SAMPLED_ROWS], mark))]
+    head = _read_head(file)
+    lines = head.lines
+    recent = list(islice(filter(_may_be_data, reversed(lines[-200:])), _SAMPLED_ROWS))
+    recent = recent or lines[:_SAMPLED_ROWS]
+    # Every mark that the rows lack gives the same single column, so one of them is enough.
+    absent = [mark for mark in DELIMITERS[:-1] if not any(mark in line for line in recent)]
+    marks = [mark for mark in DELIMITERS if mark not in absent[1:]]
+    samples = [sample for mark in marks if (sample := _split_sample(recent, mark))]
     if not samples:
         raise InputError(
             f"has no rows of numbers{f' after {quote(lines[0])}' if lines else ''}; "
@@ -91,22 +110,29 @@ def find_layout(file: BinaryIO) -> Layout:
     refusals = []
     for sample in tied:
         try:
-            return _lay_out(file, raw_lines, lines, sample)
+            return _lay_out(file, head, sample)
         except InputError as refusal:
             refusals.append(refusal)
     raise refusals[0]
 
 
+def _read_head(file: BinaryIO) -> _Head:
+    file.seek(0)
+    data = file.read(HEAD_BYTES)
+    if len(data) == HEAD_BYTES:
+        whole_bytes = data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1
+        if not whole_bytes:
+            decode(data)  # That it is no text at all would be the better message.
+            raise endless_line(0)
+        data = data[:whole_bytes]
+    raw_lines = data.splitlines(keepends=True)
+    encoding = encoding_of(data)
+    lines = decode(data, encoding).split("\n")[: len(raw_lines)]
+    return _Head(encoding, raw_lines, lines, len(data))
+
+
 def _may_be_data(line: str) -> bool:
     return not is_comment(line) and re.search(r"\d", line) is not None
-
-
-def _kind_of(cell: str) -> Kind:
-    if parse_number(cell) is not None:
-        return "number"
-    if is_stamp(cell):
-        return "stamp"
-    return "flag" if cell.lower() in FLAGS else "text"
 
 
 def _split_sample(lines: Sequence[str], delimiter: str) -> _Sample | None:
@@ -114,53 +140,99 @@ def _split_sample(lines: Sequence[str], delimiter: str) -> _Sample | None:
     characters: Counter[int] = Counter()
     for line in lines:
         row = split_row(line, delimiter)
-        if values := [cell for cell in row if _kind_of(cell) != "text"]:
+        if values := [cell for cell in row if kind_of(cell) != "text"]:
             rows[len(row)].append(row)
-            characters[len(row)] += sum(map(str.isalnum, "".join(values)))
+            characters[len(row)] += len(re.sub(r"[\W_]+", "", "".join(values)))
     if not rows:
         return None
     width, count = characters.most_common(1)[0]
     return _Sample(delimiter, rows[width], count)
 
 
-def _lay_out(file: BinaryIO, raw_lines: list[bytes], lines: list[str], sample: _Sample) -> Layout:
+def _lay_out(file: BinaryIO, head: _Head, sample: _Sample) -> Layout:
     if sample.width > _MOST_COLUMNS:
         raise InputError(
             f"has {sample.width} columns, over the limit of {_MOST_COLUMNS}; "
             "export one column per channel and one row per sample"
         )
-    kinds = [_column_kind(cells) for cells in zip(*sample.rows, strict=True)]
-    filled = max(index + 1 for row in sample.rows for index, cell in enumerate(row) if cell)
-    first = next((n for n, line in enumerate(lines) if _is_data(line, sample, kinds, filled)), None)
-    if first is None:
-        raise InputError("has no complete row of numbers; export one row per sample")
-    first_row = split_cells(lines[first], sample.delimiter)
+    columns = list(zip(*sample.rows, strict=True))
+    kinds = [column_kind(cells) for cells in columns]
+    filled = [index for index, cells in enumerate(columns) if any(cells)]
+    lines, width = head.lines, filled[-1] + 1
+    has_margin = filled[0] == _MARGIN_COLUMNS and bool(
+        find_properties("\n".join(lines[:_MARGIN_ROWS]))
+    )
+    if has_margin:
+        kinds[:_MARGIN_COLUMNS] = ["text"] * _MARGIN_COLUMNS
+    first = _find_first_row(lines, sample, kinds[:width])
+    header = find_header(lines[:first], sample.delimiter, kinds[:width])
+    for index in range(filled[0]):
+        if not any(header.names[index : index + 1]):
+            kinds[index] = "text"
+    headings = _headings(header, kinds, width)
+    if all(each.kind == "text" for each in headings):
+        raise InputError("has no column of numbers; export one column per channel")
 
-    names, units = _find_header(lines[:first], sample.delimiter, kinds[:filled])
-    headings = []
-    for index, (label, unit) in enumerate(zip_longest(names or [""] * filled, units, fillvalue="")):
-        name, own_unit = split_brackets(label)
-        kind = kinds[index] if index < len(kinds) else "number"
-        headings.append(Heading(name, own_unit or unit.strip("[]() ") or None, kind))
-
-    numbers = " ".join(cell for row in sample.rows for cell in row if _kind_of(cell) == "number")
-    start_byte = sum(map(len, raw_lines[:first]))
+    stating = lines[: first + _MARGIN_ROWS * has_margin]
+    numbers = " ".join(cell for row in sample.rows for cell in row if kind_of(cell) == "number")
+    start_byte = sum(map(len, head.raw_lines[:first]))
+    end_byte = _find_end(file, start_byte, sample, kinds, head.encoding)
+    first_row = split_cells(lines[first], sample.delimiter)[: len(headings)]
+    if has_margin:
+        first_row[:_MARGIN_COLUMNS] = [""] * _MARGIN_COLUMNS
+    head_rows = len(lines) - first - lines[first:].count("")
     return Layout(
+        encoding=head.encoding,
         delimiter=sample.delimiter,
         decimal_mark=max(".,", key=numbers.count) if re.search("[.,]", numbers) else None,
         cells_per_row=sample.width,
-        headings=tuple(headings),
-        named=bool(names),
-        properties=tuple(found for line in lines[:first] for found in find_properties(line)),
-        first_row=tuple(first_row[: len(headings)]),
+        headings=headings,
+        named=bool(header.names),
+        properties=(*(p for line in stating for p in find_properties(line)), *header.properties),
+        first_row=tuple(first_row),
         start_byte=start_byte,
-        end_byte=_find_end(file, start_byte, sample, kinds),
+        end_byte=end_byte,
+        head_end_byte=min(head.end_byte, end_byte),
+        head_rows=head_rows,
+        rows_per_line=head_rows / (len(lines) - first),
     )
 
 
-def _column_kind(cells: Sequence[str]) -> Kind:
-    kinds = Counter(_kind_of(cell) for cell in cells if cell not in MISSING)
-    return kinds.most_common(1)[0][0] if kinds else "number"
+def _headings(header: Header, kinds: Sequence[Kind], width: int) -> tuple[Heading, ...]:
+    headings: list[Heading] = []
+    labels = zip_longest(header.names or [""] * width, header.units, fillvalue="")
+    for index, (label, unit_cell) in enumerate(labels):
+        name, unit = split_brackets(label)
+        unit = unit or unit_cell.strip("[]() ") or None
+        kind = kinds[index] if index < len(kinds) else "number"
+        is_first = all(each.kind == "text" for each in headings)
+        may_be_clock = kind != "text" and (
+            kind == "stamp" or is_time(name, unit) or is_counter(name) or (is_first and not name)
+        )
+        headings.append(Heading(name, unit, kind, may_be_clock))
+    return tuple(headings)
+
+
+def _find_first_row(lines: Sequence[str], sample: _Sample, kinds: Sequence[Kind]) -> int:
+    """Numbers above a new row of names, such as a list of events, are not yet the table."""
+    start = 0
+    while True:
+        rows = (
+            n for n in range(start, len(lines)) if _is_data(lines[n], sample, kinds, len(kinds))
+        )
+        if (first := next(rows, None)) is None:
+            raise InputError("has no complete row of numbers; export one row per sample")
+        # Names past the middle of a short file are its footer.
+        last = min(first + _MOST_ROWS_ABOVE_NAMES, (first + len(lines)) // 2)
+        names = (
+            number
+            for number, line in enumerate(lines[first:last], first)
+            if _PROSE.search(line[:40])
+            and is_row_of_names(line, sample.delimiter, kinds)
+            and line not in lines[:first]
+        )
+        if (start := next(names, 0)) <= first:
+            return first
 
 
 def _is_data(line: str, sample: _Sample, kinds: Sequence[Kind], fewest_cells: int) -> bool:
@@ -169,90 +241,21 @@ def _is_data(line: str, sample: _Sample, kinds: Sequence[Kind], fewest_cells: in
     cells = [c for c, kind in zip(row, kinds, strict=False) if kind != "text" and c not in MISSING]
     if len(row) < fewest_cells or not cells:
         return False
-    values = sum(_kind_of(cell) != "text" for cell in cells)
-    if _kind_of(cells[0]) != "text":
+    values = sum(kind_of(cell) != "text" for cell in cells)
+    if kind_of(cells[0]) != "text":
         return 2 * values >= len(cells)
     # A spoiled first cell must be reported with the rest of the table, not skipped as a label.
     return values >= 2 and re.search(r"\d|^#", cells[0]) is not None
 
 
-def _find_end(file: BinaryIO, start_byte: int, sample: _Sample, kinds: Sequence[Kind]) -> int:
+def _find_end(
+    file: BinaryIO, start_byte: int, sample: _Sample, kinds: Sequence[Kind], encoding: str
+) -> int:
     """Return where the table ends, before any footer."""
     size = end = file.seek(0, os.SEEK_END)
     file.seek(max(start_byte, size - _TAIL_BYTES))
     for raw_line in reversed(file.read().splitlines(keepends=True)[1:]):
-        if _is_data(decode(raw_line).rstrip("\r\n"), sample, kinds, 1):
+        if _is_data(raw_line.decode(encoding, "replace").rstrip("\r\n"), sample, kinds, 1):
             break
         end -= len(raw_line)
     return end
-
-
-def _find_header(
-    lines: Sequence[str], delimiter: str, kinds: Sequence[Kind]
-) -> tuple[list[str], list[str]]:
-    """Return the names and the units among the lines above a table. Either may be empty."""
-    rows = {
-        number: cells
-        for number, line in enumerate(lines, 1)
-        if not find_properties(line) and (cells := _split_labels(line, delimiter, kinds))
-    }
-    # Rows may omit empty cells at their end, but with spaces a longer line is just a sentence.
-    fitting = [
-        number
-        for number, cells in rows.items()
-        if len(cells) == len(kinds) or (len(cells) > len(kinds) and delimiter != " ")
-    ]
-    if not fitting:
-        for number in reversed(rows):
-            if not is_comment(lines[number - 1]):
-                raise InputError(
-                    f"line {number}, {quote(lines[number - 1])}, has {len(rows[number])} names for "
-                    f"{len(kinds)} columns; give each column one name, and separate the columns "
-                    "with a mark that no name or number contains"
-                )
-        return [], []
-
-    def likeness(number: int) -> tuple[bool, bool, bool, int]:
-        words = {cell for cell in rows[number] if cell and _kind_of(cell) == "text"}
-        return (
-            not _are_units(rows[number]),
-            not is_comment(lines[number - 1]),
-            2 * len(words) > len(kinds),
-            number,
-        )
-
-    chosen = max(fitting, key=likeness)
-    names = rows[chosen]
-    below = (cells for number, cells in rows.items() if number > chosen and _are_units(cells))
-    units = next(below, [])
-    if delimiter == " " and units and len(units) != len(names):
-        raise InputError(
-            f"has {len(units)} units for {len(names)} columns; write - for a column without one"
-        )
-    if units and re.fullmatch(r"units?:?", units[0], re.IGNORECASE):
-        units[0] = ""
-    return names, units[: len(names)]
-
-
-def _split_labels(line: str, delimiter: str, kinds: Sequence[Kind]) -> list[str]:
-    line = uncomment(line)
-    if delimiter != " ":
-        return split_cells(line, delimiter)
-    for other in DELIMITERS[1:-1]:
-        if f"{other} " in line:
-            return split_cells(line, other)
-    cells = split_cells(line, " ")
-    if len(cells) > len(kinds):
-        cells = split_cells(re.sub(r"\s+(?=[\[(])", "", line), " ")
-    if len(cells) > len(kinds):
-        # Names with spaces in them are set off by wider ones.
-        cells = re.split(r"\s{2,}|\t", line.strip())
-    if len(cells) == len(kinds) - 1 and list(kinds[:2]) == ["text", "stamp"]:
-        cells.insert(0, "")  # One name over a date and a time.
-    return cells
-
-
-def _are_units(cells: Sequence[str]) -> bool:
-    given = [cell for cell in cells if cell]
-    units = sum(bool(known_unit(cell)) or cell[0] in "[(" for cell in given)
-    return 2 * units >= len(given)

@@ -1,0 +1,121 @@
+"""Finds the columns' names and units among the lines above a table."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from wheelwatch.files.cells import DELIMITERS, is_comment, split_cells, uncomment
+from wheelwatch.files.columns import is_time
+from wheelwatch.files.formats.text.kinds import Kind, kind_of
+from wheelwatch.files.labels import ACCELERATION_M_S2, known_unit, quote, split_brackets
+from wheelwatch.files.properties import Property, find_properties
+from wheelwatch.records.errors import InputError
+
+# Some loggers give each fact about the channels a row, with its label in the first column.
+_NAMES_LABEL = re.compile(r"(?:(?:channel|trace|signal) ?)?names?:?", re.IGNORECASE)
+_UNITS_LABEL = re.compile(r"(?:v|y[ _]?|vertical |channel )?units?:?|einheit:?", re.IGNORECASE)
+_CATMAN_NUMBER = re.compile(r"\s+CH=\d+$")
+
+
+@dataclass(frozen=True)
+class Header:
+    """Each list may be empty."""
+
+    names: list[str] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    properties: list[Property] = field(default_factory=list)
+
+
+def find_header(lines: Sequence[str], delimiter: str, kinds: Sequence[Kind]) -> Header:
+    rows = {
+        number: cells
+        for number, line in enumerate(lines, 1)
+        if not find_properties(line) and (cells := _split_labels(line, delimiter, kinds))
+    }
+    # Rows may omit empty cells at their end, but with spaces a longer line is just a sentence.
+    fitting = [
+        number
+        for number, cells in rows.items()
+        if len(cells) == len(kinds) or (len(cells) > len(kinds) and delimiter != " ")
+    ]
+    if not fitting:
+        for number in reversed(rows):
+            if not is_comment(lines[number - 1]):
+                raise InputError(
+                    f"line {number}, {quote(lines[number - 1])}, has {len(rows[number])} names for "
+                    f"{len(kinds)} columns; give each column one name, and separate the columns "
+                    "with a mark that no name or number contains"
+                )
+        return Header()
+
+    def likeness(number: int) -> tuple[bool | int, ...]:
+        cells = rows[number]
+        words = {cell for cell in cells if cell and kind_of(cell) == "text"}
+        is_whole = len(cells) == len(kinds)
+        return (
+            not _are_units(cells),
+            not is_comment(lines[number - 1]),
+            is_whole and len(kinds) > 1 and _NAMES_LABEL.fullmatch(cells[0]) is not None,
+            number + 1 in fitting and _are_units(rows[number + 1]),
+            is_whole and len(words) == len(cells) and is_time(*split_brackets(cells[0])),
+            2 * len(words) > len(kinds),
+            number,
+        )
+
+    chosen = max(fitting, key=likeness)
+    names = [_CATMAN_NUMBER.sub("", name) for name in rows[chosen]]
+    units = _find_units(rows, chosen, len(kinds))
+    if delimiter == " " and units and len(units) != len(names):
+        raise InputError(
+            f"has {len(units)} units for {len(names)} columns; write - for a column without one"
+        )
+    if len(names) > 1 and _NAMES_LABEL.fullmatch(names[0]) and kinds[0] != "text":
+        names[0] = ""
+    properties = []
+    # A Rigol oscilloscope counts the samples, and gives their interval past the last column.
+    if units[:1] == ["Sequence"] and len(units) == len(names) and names[-1] == "Increment":
+        properties = [("dt", units[-1])]
+        names, units = ["sample", *names[1 : len(kinds)]], ["", *units[1:]]
+    return Header(names, units[: len(names)], properties)
+
+
+def is_row_of_names(line: str, delimiter: str, kinds: Sequence[Kind]) -> bool:
+    """Return whether a line gives every column a word of its own, as no spoiled row does."""
+    cells = [] if is_comment(line) else _split_labels(line, delimiter, kinds)
+    words = {cell for cell in cells if kind_of(cell) == "text" and re.search(r"[^\W\d]", cell)}
+    return 1 < len(kinds) == len(cells) == len(words)
+
+
+def _find_units(rows: dict[int, list[str]], names_number: int, columns: int) -> list[str]:
+    for number, cells in rows.items():
+        if number > names_number and _are_units(cells):
+            return ["", *cells[1:]] if _UNITS_LABEL.fullmatch(cells[0]) else cells
+    labelled = (c for c in rows.values() if len(c) == columns > 1 and _UNITS_LABEL.fullmatch(c[0]))
+    return next((["", *cells[1:]] for cells in labelled), [])
+
+
+def _split_labels(line: str, delimiter: str, kinds: Sequence[Kind]) -> list[str]:
+    line = uncomment(line)
+    if delimiter != " ":
+        return split_cells(line, delimiter)
+    for other in DELIMITERS[1:-1]:
+        if f"{other} " in line:
+            return split_cells(line, other)
+    cells = split_cells(line, " ")
+    if len(cells) > len(kinds):
+        cells = split_cells(re.sub(r"(?<=\S)\s+(?=[\[(])", "", line), " ")
+    if len(cells) > len(kinds):
+        # Names with spaces in them are set off by wider ones.
+        cells = re.split(r"\s{2,}|\t", line.strip())
+    if len(cells) == len(kinds) - 1 and list(kinds[:2]) == ["text", "stamp"]:
+        cells.insert(0, "")  # One name over a date and a time.
+    return cells
+
+
+def _are_units(cells: Sequence[str]) -> bool:
+    given = [cell for cell in cells if cell and kind_of(cell) == "text"]
+    units = [known_unit(cell) or cell[0] in "[(" for cell in given]
+    # Missing a `g` would scale every value wrongly, so one among unknown units is enough.
+    return 2 * sum(map(bool, units)) >= len(given) > 0 or (
+        any(unit in ACCELERATION_M_S2 for unit in units) and not is_time(*split_brackets(cells[0]))
+    )
