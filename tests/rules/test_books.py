@@ -157,7 +157,7 @@ def test_citation_says_how_the_interval_was_used(length_mm, clipped, words):
         ('"> 45"', '"< 45"', "not a limit"),
         ('"> 45"', '"> 0.045"', "not a limit of 1 to 500 mm"),
         (">= 630 and < 840", "< 630 and > 840", "not a range"),
-        ("temperature_c", "temperature", "rules 3 temperature: Extra"),
+        ("temperature_c", "temperature", "rules 3 temperature: is no key"),
         ('"large-coach"', '"slow"', "same id"),
         ("vehicle_classes =", "flats = 2\nvehicle_classes =", "no rule stops a train for one flat"),
         ("format_version = 1", "format_version = 2", "format_version"),

@@ -1,22 +1,16 @@
 """Reads and writes a train's consist: one row a vehicle, from the front."""
 
 import csv
+import os
 from pathlib import Path
 from typing import get_args
 
-from wheelwatch.files.access import read_document, reading, writing
+from wheelwatch.files.access import document_bytes, reading, writing
 from wheelwatch.files.cells import parse_number
 from wheelwatch.files.labels import fold, known_unit, quote
-from wheelwatch.files.tables import (
-    TOTALS,
-    Header,
-    choice,
-    find_header,
-    length_m,
-    split_lines,
-    table_rows,
-    whole_number,
-)
+from wheelwatch.files.table_files import find_table
+from wheelwatch.files.tables import choice, is_total, length_m, vehicle_cell, whole_number
+from wheelwatch.files.workbooks import WORKBOOK_ENDINGS
 from wheelwatch.records.consist import Consist, ConsistVehicle, Orientation, VehicleClass
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import MAX_AXLES
@@ -41,8 +35,13 @@ _UNKNOWN = {"unknown", "none", "null", "nan", "na", "n/a", "?"}
 
 
 def consist_path(recording: Path) -> Path:
-    """Return where a recording's consist lies: `p0070.consist.csv` for `p0070.npz`."""
-    return recording.parent / f"{recording.stem}.consist.csv"
+    """Return where a recording's consist lies: `p0070.consist.csv` for `p0070.npz`.
+
+    Without such a file, a workbook of that name is the consist.
+    """
+    stem = Path(recording.name.removesuffix(".gz")).stem
+    paths = [recording.parent / f"{stem}.consist{end}" for end in (".csv", *WORKBOOK_ENDINGS)]
+    return next(filter(os.path.exists, paths), paths[0])
 
 
 def consist_beside(recording: Path) -> Consist | InputError | None:
@@ -56,27 +55,24 @@ def consist_beside(recording: Path) -> Consist | InputError | None:
 
 def read_consist(path: Path | str) -> Consist:
     with reading(Path(path)):
-        return parse_consist(read_document(Path(path)))
+        return parse_consist(document_bytes(Path(path)))
 
 
-def parse_consist(text: str) -> Consist:
-    """Raises InputError, which names the line."""
-    lines = split_lines(text)
-    header = find_header(lines, _COLUMNS[:2], _OPTIONAL, ",".join(_COLUMNS))
-    units = {_OTHER_NAMES.get(key, key): unit for key, unit in header.units.items()}
+def parse_consist(document: bytes | str) -> Consist:
+    """Take a text table or a workbook. Raises InputError, which names the line."""
+    table = find_table(document, _COLUMNS[:2], _OPTIONAL, ",".join(_COLUMNS))
+    units = {_OTHER_NAMES.get(key, key): unit for key, unit in table.units.items()}
     vehicles: dict[int, ConsistVehicle] = {}
     temperatures_c = set()
-    for number, cells in table_rows(lines, header):
+    for number, cells in table.rows:
         row = {_OTHER_NAMES.get(key, key): c for key, c in cells.items() if fold(c) not in _UNKNOWN}
-        if TOTALS & {fold(row.get(key, "")) for key in ("position", "vehicle")}:
+        if any(is_total(row.get(key, "")) for key in ("position", "vehicle")):
             continue
-        try:
+        with table.at(number):
             if "temperature" in row:
                 temperatures_c.add(_temperature_c(row["temperature"], units["temperature"]))
             if _is_vehicle(row):
-                vehicles[_position(row, header, vehicles)] = _vehicle(row, units)
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from error
+                vehicles[_position(row, "position" in units, vehicles)] = _vehicle(row, units)
     if len(temperatures_c) > 1:
         raise InputError("states more than one temperature; give the train's, once")
     if not vehicles and not temperatures_c:
@@ -102,10 +98,10 @@ def _is_vehicle(row: dict[str, str]) -> bool:
     return bool(row.keys() & {"axles", "orientation", "wheel_diameter", "class"})
 
 
-def _position(row: dict[str, str], header: Header, vehicles: dict[int, ConsistVehicle]) -> int:
+def _position(row: dict[str, str], is_numbered: bool, vehicles: dict[int, ConsistVehicle]) -> int:
     if len(vehicles) >= MAX_AXLES:
         raise InputError(f"a train has at most {MAX_AXLES:,} axles; list one train")
-    if "position" not in header.keys:
+    if not is_numbered:
         return len(vehicles) + 1
     if (position := whole_number(row, "position", MAX_AXLES)) in vehicles:
         raise InputError(f"position {position} is taken; number the vehicles from the front")
@@ -115,7 +111,7 @@ def _position(row: dict[str, str], header: Header, vehicles: dict[int, ConsistVe
 def _vehicle(row: dict[str, str], units: dict[str, str | None]) -> ConsistVehicle:
     diameter = row.get("wheel_diameter")
     return ConsistVehicle(
-        tag_number(row.get("vehicle")),
+        tag_number(vehicle_cell(row.get("vehicle", ""))),
         whole_number(row, "axles", MAX_AXLES),
         choice(row, "orientation", _ORIENTATIONS) if "orientation" in row else None,
         length_m(diameter, units["wheel_diameter"], "wheel_diameter", 2.5) if diameter else None,

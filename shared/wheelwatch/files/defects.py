@@ -6,19 +6,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import get_args
 
-from wheelwatch.files.access import read_document, reading, writing
-from wheelwatch.files.labels import LENGTH_M, fold, known_unit
-from wheelwatch.files.tables import (
-    SIDE_WORDS,
-    TOTALS,
-    choice,
-    find_header,
-    length_m,
-    require,
-    table_rows,
-    whole_number,
-)
-from wheelwatch.records.errors import InputError
+from wheelwatch.files.access import document_bytes, reading, writing
+from wheelwatch.files.table_files import find_table
+from wheelwatch.files.tables import SIDE_WORDS, choice, is_total, length_m, require, whole_number
 from wheelwatch.records.findings import Defect, KnownDefect
 from wheelwatch.records.limits import MAX_AXLES
 
@@ -38,18 +28,13 @@ def read_known_defects(path: Path | str) -> dict[str, tuple[KnownDefect, ...]]:
     path = Path(path)
     defects: dict[str, list[KnownDefect]] = {}
     with reading(path):
-        lines = read_document(path).split("\n")
-        header = find_header(lines, _REQUIRED, _OPTIONAL, "recording,axle,side,length_mm")
-        length_unit = header.units["length"]
-        for number, row in table_rows(lines, header):
-            if not defects and known_unit(row.get("length", "")) in LENGTH_M:
-                length_unit = row["length"]
-            elif not _is_remark(row):
-                try:
+        example = "recording,axle,side,length_mm"
+        table = find_table(document_bytes(path), _REQUIRED, _OPTIONAL, example)
+        for number, row in table.rows:
+            if not _is_remark(row):
+                with table.at(number):
                     name = _unescape(require(row, "recording"))
-                    defects.setdefault(name, []).extend(_parse_defect(row, length_unit))
-                except InputError as error:
-                    raise InputError(f"line {number}: {error}") from error
+                    defects.setdefault(name, []).extend(_parse_defect(row, table.units["length"]))
     return {name: tuple(found) for name, found in defects.items()}
 
 
@@ -79,8 +64,8 @@ def _unescape(name: str) -> str:
 
 def _is_remark(row: dict[str, str]) -> bool:
     """Return whether a row is about no wheel: empty, a footer or a total."""
-    is_total = "side" not in row and any(fold(cell) in TOTALS for cell in row.values())
-    return is_total or not row.keys() & {"axle", "side", "length", "defect"}
+    is_sum = "side" not in row and any(map(is_total, row.values()))
+    return is_sum or not row.keys() & {"axle", "side", "length", "defect"}
 
 
 def _parse_defect(row: dict[str, str], length_unit: str | None) -> list[KnownDefect]:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wheelwatch.files.access import read_document, reading, writing
+from wheelwatch.files.access import document_bytes, reading, writing
 from wheelwatch.files.cells import parse_number
-from wheelwatch.files.labels import fold, known_unit, quote
-from wheelwatch.files.tables import TOTALS, find_header, require, table_rows
+from wheelwatch.files.labels import known_unit, quote
+from wheelwatch.files.table_files import find_table
+from wheelwatch.files.tables import is_total, require
 from wheelwatch.records.errors import InputError
 
 MAX_ROWS = 20_000
@@ -21,6 +22,7 @@ class Labelled:
 
     table: Path
     line: int
+    place: str
     cells: dict[str, str]
     """The filled cells, by heading without its unit: `speed_kmh` is `speed`."""
     units: dict[str, str | None]
@@ -30,7 +32,7 @@ class Labelled:
         return self.path("recording")
 
     def error(self, message: str) -> InputError:
-        return InputError(f"{self.table}: line {self.line}: {message}")
+        return InputError(f"{self.table}: {self.place}: {message}")
 
     def text(self, key: str) -> str:
         try:
@@ -71,11 +73,10 @@ def read_labelled(
     """
     keys = ("recording", *required)
     with reading(path):
-        lines = read_document(path).split("\n")
-        header = find_header(lines, keys, optional, ",".join(keys))
+        table = find_table(document_bytes(path), keys, optional, ",".join(keys))
         rows = [
-            Labelled(path, line, cells, header.units)
-            for line, cells in table_rows(lines, header)
+            Labelled(path, line, table.place(line), cells, table.units)
+            for line, cells in table.rows
             if not _is_remark(cells, required)
         ]
         if not 1 <= len(rows) <= MAX_ROWS:
@@ -87,7 +88,7 @@ def _is_remark(cells: dict[str, str], required: Sequence[str]) -> bool:
     """Return whether a row is empty, a total, or a footer, which names no file."""
     name = cells.get("recording", "")
     is_footer = not cells.keys() & set(required) and not Path(name).suffix[1:].isalnum()
-    return is_footer or fold(name) in TOTALS
+    return is_footer or is_total(name)
 
 
 def write_labelled(headings: Sequence[str], rows: Iterable[Sequence[object]], path: Path) -> None:

@@ -25,13 +25,16 @@ Valid = TypeVar("Valid", bound=BaseModel)
 
 _ID = re.compile(r"\w[\w .,+()'&-]{0,63}")
 _PROBLEMS_SHOWN = 5
+_LARGEST_CHARACTERS = 100_000
 
 
 def read_table(path: Path) -> dict[str, Any]:
+    if len(text := read_document(path)) > _LARGEST_CHARACTERS:
+        raise InputError(
+            f"is over the limit of {_LARGEST_CHARACTERS:,} characters; name the site's TOML file"
+        )
     try:
-        return tomllib.loads(read_document(path))
-    except InputError:
-        raise
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"is not valid TOML: {error}; write text in straight quotes and numbers with a "

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from wheelwatch.files.labelled import Labelled, read_labelled, write_labelled
 from wheelwatch.files.labels import SPEED_M_S, fold, quote
+from wheelwatch.files.workbooks import StoredNumber
 from wheelwatch.records.errors import InputError
 
 _GROUPED_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -41,9 +42,10 @@ def read_wear_table(path: Path) -> tuple[list[WearRow], str]:
 
 
 def _count(row: Labelled, key: str) -> float:
-    if _GROUPED_OR_DECIMAL.fullmatch(row.text(key)):
+    cell = row.text(key)
+    if _GROUPED_OR_DECIMAL.fullmatch(cell) and not isinstance(cell, StoredNumber):
         raise row.error(
-            f"{key} is {quote(row.text(key))}, which may be thousands or a decimal; "
+            f"{key} is {quote(cell)}, which may be thousands or a decimal; "
             "write it without a thousands mark, or with another number of decimals"
         )
     return row.number(key)

@@ -4,18 +4,17 @@ import re
 from datetime import datetime
 from pathlib import Path
 
-from wheelwatch.files.access import read_document, reading
+from wheelwatch.files.access import document_bytes, reading
 from wheelwatch.files.labels import as_key, fold, quote
 from wheelwatch.files.properties import parse_instant
+from wheelwatch.files.table_files import find_table
 from wheelwatch.files.tables import (
     SIDE_WORDS,
-    TOTALS,
     choice,
-    find_header,
+    is_total,
     length_m,
     require,
-    split_lines,
-    table_rows,
+    vehicle_cell,
     whole_number,
 )
 from wheelwatch.records.cases import Outcome, WorkshopReport
@@ -38,22 +37,19 @@ _MIDNIGHT = re.compile(r"[T ]+(?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? ?AM)$", r
 
 def read_reports(path: Path | str) -> list[WorkshopReport]:
     with reading(Path(path)):
-        return parse_reports(read_document(Path(path)))
+        return parse_reports(document_bytes(Path(path)))
 
 
-def parse_reports(text: str) -> list[WorkshopReport]:
-    """Raises InputError, which names the line."""
-    lines = split_lines(text)
-    header = find_header(lines, _REQUIRED, _OPTIONAL, ",".join((*_REQUIRED, "length_mm")))
+def parse_reports(document: bytes | str) -> list[WorkshopReport]:
+    """Take a text table or a workbook. Raises InputError, which names the line."""
+    table = find_table(document, _REQUIRED, _OPTIONAL, ",".join((*_REQUIRED, "length_mm")))
     reports = []
-    for number, row in table_rows(lines, header):
+    for number, row in table.rows:
         is_footer = not row.keys() & {"axle", "side", "date", "outcome", "length"}
-        if is_footer or ("outcome" not in row and TOTALS & set(map(fold, row.values()))):
+        if is_footer or ("outcome" not in row and any(map(is_total, row.values()))):
             continue
-        try:
-            reports.append(_report(row, header.units.get("length")))
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from error
+        with table.at(number):
+            reports.append(_report(row, table.units.get("length")))
     return reports
 
 
@@ -61,14 +57,14 @@ def _report(row: dict[str, str], length_unit: str | None) -> WorkshopReport:
     every_axle = fold(require(row, "axle")) in _ALL
     both_sides = fold(row.get("side", "both") if every_axle else require(row, "side")) in _ALL
     return WorkshopReport(
-        vehicle_number(require(row, "vehicle")),
+        vehicle_number(vehicle_cell(require(row, "vehicle"))),
         _time(f"{require(row, 'date')} {row.get('time', '')}".strip()),
         choice({"outcome": as_key(require(row, "outcome"))}, "outcome", _OUTCOMES),
         None if every_axle else whole_number(row, "axle", MAX_AXLES),
         None if both_sides else choice(row, "side", SIDE_WORDS),
         length_m(row["length"], length_unit) if "length" in row else None,
-        row.get("by", ""),
-        row.get("note", ""),
+        str(row.get("by", "")),
+        str(row.get("note", "")),
     )
 
 

@@ -6,9 +6,17 @@ import re
 import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
 
 from wheelwatch.records.consist import VehicleClass
 from wheelwatch.records.errors import InputError
@@ -19,8 +27,10 @@ DEFAULT_BOOK = "gcu"
 
 _SHIPPED = files("wheelwatch.rules") / "shipped"
 _LARGEST_BOOK_CHARACTERS = 100_000
+_SMALLEST_WHEEL_MM = 100
+_REMEDIES = {"missing": "is missing; add it", "extra_forbidden": "is no key; check its spelling"}
 _SIGNS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
-_BOUND = re.compile(r"([<>]=?) *(-?[0-9]{1,4}(?:\.[0-9]{1,3})?)")
+_BOUND = re.compile(r"([<>]=?) *([-+]?[0-9]{1,4}(?:\.[0-9]{1,3}|,[0-9]{1,2})?)")
 
 
 @dataclass(frozen=True)
@@ -35,10 +45,11 @@ class Bound:
         return f"{self.sign} {self.value:g}"
 
 
-def _bounds(text: object) -> tuple[Bound, ...]:
+def _bounds(text: object, unit: str) -> tuple[Bound, ...]:
     plain = str(text).replace("\u2265", ">=").replace("\u2264", "<=").replace("\u2212", "-")
-    found = [_BOUND.fullmatch(each.strip()) for each in plain.lower().split(" and ")]
-    bounds = tuple(Bound(each[1], float(each[2])) for each in found if each)
+    parts = " ".join(plain.lower().replace("°", "").split()).split(" and ")
+    found = [_BOUND.fullmatch(each.removesuffix(unit).strip()) for each in parts]
+    bounds = tuple(Bound(each[1], float(each[2].replace(",", "."))) for each in found if each)
     if len(bounds) < len(found) or len(bounds) > 2:
         raise ValueError(f'{plain[:40]!r} is not like "> 60" or ">= 630 and < 840"')
     if len(bounds) == 2:
@@ -49,19 +60,50 @@ def _bounds(text: object) -> tuple[Bound, ...]:
 
 
 def _limit(text: object) -> Bound:
-    bound, *others = _bounds(text)
+    bound, *others = _bounds(text, "mm")
     if others or bound.sign[0] != ">" or not 1 <= bound.value <= 500:
         raise ValueError(f'{text!r} is not a limit of 1 to 500 mm, like "> 60" or ">= 60"')
     return bound
 
 
-_Range = Annotated[tuple[Bound, ...], PlainValidator(_bounds)]
+def _diameters(text: object) -> tuple[Bound, ...]:
+    bounds = _bounds(text, "mm")
+    # In metres, or as 1.000, it would let every wheel through, or none.
+    if any(0 < each.value < _SMALLEST_WHEEL_MM for each in bounds):
+        raise ValueError(f'{text!r} is not a wheel\'s diameter in mm, like "> 840" or "< 1000"')
+    return bounds
+
+
+def _keyword(value: object) -> object:
+    """`Multiple unit` is `multiple_unit`."""
+    return re.sub(r"[\s_-]+", "_", value.strip().lower()) if isinstance(value, str) else value
+
+
+def _listed(value: object) -> object:
+    """Take one class, or `[rules]` in single brackets, as a list of one."""
+    return [value] if isinstance(value, str | dict) else value
+
+
+_Keyword = BeforeValidator(_keyword)
+_Listed = BeforeValidator(_listed)
 _Name = Annotated[str, Field(min_length=1, max_length=60)]
 _Sentence = Annotated[str, Field(min_length=1, max_length=300)]
 
 
 class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _respell(cls, table: object) -> object:
+        if not isinstance(table, dict):
+            return table
+        respelled = {_keyword(key): value for key, value in table.items()}
+        if len(respelled) < len(table):
+            raise ValueError("a key is given twice, in two spellings; keep one")
+        return respelled
 
 
 class Rule(_Table):
@@ -71,10 +113,12 @@ class Rule(_Table):
     length_mm: Annotated[Bound, PlainValidator(_limit)]
     flats: Annotated[int, Field(ge=1, le=20)] = 1
     adjoining: bool = False
-    wheel_diameter_mm: _Range = ()
-    temperature_c: _Range = ()
-    vehicle_classes: tuple[VehicleClass, ...] = ()
-    level: Level = "stop"
+    wheel_diameter_mm: Annotated[tuple[Bound, ...], PlainValidator(_diameters)] = ()
+    temperature_c: Annotated[
+        tuple[Bound, ...], PlainValidator(lambda text: _bounds(text, "c"))
+    ] = ()
+    vehicle_classes: Annotated[tuple[Annotated[VehicleClass, _Keyword], ...], _Listed] = ()
+    level: Annotated[Level, _Keyword] = "stop"
     action: _Sentence | None = None
     max_speed_kmh: Annotated[float, Field(ge=0, le=500)] | None = None
 
@@ -92,11 +136,11 @@ class Actions(_Table):
 
 
 class Contents(_Table):
-    format_version: Literal[1]
+    format_version: Annotated[int, Field(ge=1, le=1)]
     name: _Name
     version: _Name
     source: _Sentence
-    rules: Annotated[tuple[Rule, ...], Field(max_length=50)]
+    rules: Annotated[tuple[Rule, ...], Field(max_length=50), _Listed]
     actions: Actions = Actions()
 
     @model_validator(mode="after")
@@ -126,15 +170,17 @@ def parse_book(text: str) -> RuleBook:
         raise InputError(f"is over the {_LARGEST_BOOK_CHARACTERS:,} characters of a rule book")
     try:
         return RuleBook(content_id(text), text, Contents.model_validate(tomllib.loads(text)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"is not TOML: {error}") from None
     except ValidationError as error:
         faults = [
             " ".join(str(key + 1 if isinstance(key, int) else key) for key in each["loc"])
-            + f": {each['msg'].removeprefix('Value error, ')}"
+            + f": {_REMEDIES.get(each['type'], each['msg'].removeprefix('Value error, '))}"
             for each in error.errors()[:5]
         ]
         raise InputError("; ".join(each.removeprefix(": ") for each in faults)) from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f'is not TOML: {error}; write text and limits in straight quotes, as length_mm = "> 60"'
+        ) from None
 
 
 def shipped_names() -> list[str]:
