@@ -69,16 +69,29 @@ def test_consist_from_a_spreadsheet():
     assert parse_consist(text) == Consist((OTHER, WAGON, ConsistVehicle(None, 2)), -3.5)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_keeper_keeps_its_letters_in_each_encoding(encoding):
+    text = "vehicle;axles;keeper\r\nTTX 1;2;ÖBB Tromsø\r\n"
+    assert parse_consist(text.encode(encoding)).vehicles[0].keeper == "ÖBB Tromsø"
+
+
+@pytest.mark.parametrize("cell", ["1,250", "1.250", "1 250", "1.250 m", "125 CM"])
+def test_thousands_in_a_diameter_are_not_decimals(cell):
+    consist = parse_consist(f"vehicle;axles;wheel_diameter_mm\nTTX 1;4;{cell}")
+    assert consist.vehicles[0].wheel_diameter_m == 1.25
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("vehicle,axles,diameter_mm\n,,m\nTTX 1,2,0.9", "line 2: diameter is in both 'mm' and 'm'"),
         ("vehicle,axles\nTTX 1,two", "line 2: axles is 'two'"),
         ("vehicle,axles,wheel_diameter\nTTX 1,2,920", "name the column wheel_diameter_mm"),
         ("vehicle,axles,temperature [F]\nTTX 1,2,10", "under temperature_c"),
         ("vehicle,axles,temperature_c\nTTX 1,2,1\nTTX 2,2,2", "more than one temperature"),
         ("vehicle,axles\n" + ",1\n" * 5000, "at most 4,096 axles"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_bad_consist_is_named(text, cause):
     with pytest.raises(InputError, match=cause):

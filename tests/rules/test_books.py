@@ -157,16 +157,34 @@ def test_citation_says_how_the_interval_was_used(length_mm, clipped, words):
         ('"> 45"', '"< 45"', "not a limit"),
         ('"> 45"', '"> 0.045"', "not a limit of 1 to 500 mm"),
         (">= 630 and < 840", "< 630 and > 840", "not a range"),
+        (">= 630 and < 840", ">= 0.63", "not a wheel's diameter in mm"),
+        ("version = 3", "version = " + "9" * 5000, "not TOML"),
         ("temperature_c", "temperature", "rules 3 temperature: is no key"),
         ('"large-coach"', '"slow"', "same id"),
         ("vehicle_classes =", "flats = 2\nvehicle_classes =", "no rule stops a train for one flat"),
         ("format_version = 1", "format_version = 2", "format_version"),
         ("[[rules]]", "[[rules]", "not TOML"),
     ],
+    ids=lambda text: str(text)[:30],
 )
 def test_mistake_in_a_book_is_named(old, new, cause):
     with pytest.raises(InputError, match=cause):
         parse_book(OWN.replace(old, new))
+
+
+def test_book_as_people_type_it_is_the_same_book():
+    typed = OWN
+    for old, new in {
+        "[[rules]]": "[[Rules]]",
+        "length_mm": "Length-mm",
+        '"> 45"': '" >45,0 mm"',
+        ">= 630 and": "\u2265 630 mm  AND",
+        '["wagon"]': '"Wagon"',
+        '"<= 0"': '"<= 0 °C"',
+        '= "repair"': '=\xa0"REPAIR"',
+    }.items():
+        typed = typed.replace(old, new)
+    assert parse_book(typed).contents == BOOKS["own"].contents
 
 
 def forecast_of(*lengths_mm):

@@ -47,7 +47,8 @@ def _lengths_m(row: Labelled) -> tuple[float, ...]:
     if unit_m is None:
         raise row.error("the heading of flats has no known unit; name the column flats_mm")
     text, lengths_m = row.text("flats"), []
-    for part in re.split(r",\s+|[\s+;/]+", text):
+    bare = re.sub(rf"\s?{re.escape(row.units['flats'] or '')}", "", text, flags=re.IGNORECASE)
+    for part in re.split(r",\s+|[\s+;/]+", bare):
         number = parse_number(part)
         # 50,55 may be two flats or one.
         if (

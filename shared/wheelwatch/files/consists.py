@@ -2,6 +2,7 @@
 
 import csv
 import os
+import unicodedata
 from pathlib import Path
 from typing import get_args
 
@@ -109,14 +110,14 @@ def _position(row: dict[str, str], is_numbered: bool, vehicles: dict[int, Consis
 
 
 def _vehicle(row: dict[str, str], units: dict[str, str | None]) -> ConsistVehicle:
-    diameter = row.get("wheel_diameter")
+    key, keeper = "wheel_diameter", row.get("keeper")
     return ConsistVehicle(
         tag_number(vehicle_cell(row.get("vehicle", ""))),
         whole_number(row, "axles", MAX_AXLES),
         choice(row, "orientation", _ORIENTATIONS) if "orientation" in row else None,
-        length_m(diameter, units["wheel_diameter"], "wheel_diameter", 2.5) if diameter else None,
+        length_m(row[key], units[key], key, (0.2, 2.5)) if key in row else None,
         choice(row, "class", _CLASSES) if "class" in row else None,
-        row.get("keeper"),
+        keeper and unicodedata.normalize("NFC", str(keeper)),
     )
 
 

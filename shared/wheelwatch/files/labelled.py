@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelwatch.files.access import document_bytes, reading, writing
-from wheelwatch.files.cells import parse_number
-from wheelwatch.files.labels import known_unit, quote
+from wheelwatch.files.labels import known_unit, quote, same_unit
 from wheelwatch.files.table_files import find_table
-from wheelwatch.files.tables import is_total, require
+from wheelwatch.files.tables import is_total, require, split_quantity
 from wheelwatch.records.errors import InputError
 
 MAX_ROWS = 20_000
@@ -45,8 +44,12 @@ class Labelled:
         return self.table.parent / self.text(key).replace("\\", "/")
 
     def number(self, key: str, lowest: float = 0.0, highest: float = math.inf) -> float:
-        number = parse_number(self.text(key))
-        if number is None or not math.isfinite(number) or not lowest <= number <= highest:
+        """A cell may repeat its heading's unit."""
+        number, unit = split_quantity(self.text(key))
+        is_plain = not unit or same_unit(unit, self.units.get(key) or "")
+        if number is None or not (
+            is_plain and math.isfinite(number) and lowest <= number <= highest
+        ):
             most = f"to {highest:g}" if math.isfinite(highest) else "up"
             raise self.error(
                 f"{key} is {quote(self.text(key))}; give a number from {lowest:g} {most}"

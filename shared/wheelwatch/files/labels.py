@@ -22,7 +22,7 @@ _OTHER = {"mm/s", "n", "kn", "pa", "°c", "degc", "%", "um", "um/m", "strain", "
 _UNITS = {*ACCELERATION_M_S2, *TIME_S, *FREQUENCY_HZ, *LENGTH_M, *SPEED_M_S, *ANGULAR_RATE_RAD_S}
 _UNITS |= {*ELECTRICAL, *UNSCALED, *_OTHER}
 
-# U+FFFD is what remains of a superscript two that was not saved as UTF-8.
+# U+FFFD is what remains of a superscript two that a binary file did not store as UTF-8.
 _SPELLINGS = {
     r"([cm]?m)(?:/s(?:ec)?(?:2|/s|\ufffd)|s-2|ps2)|(m)s2": r"\1\2/s2",
     r"g'?s|gn": "g",
@@ -66,6 +66,10 @@ def known_unit(text: str) -> str | None:
         if match := re.fullmatch(pattern, plain):
             return match.expand(standard)
     return None
+
+
+def same_unit(first: str, second: str) -> bool:
+    return (known_unit(first) or fold(first)) == (known_unit(second) or fold(second))
 
 
 def split_brackets(label: str) -> tuple[str, str | None]:

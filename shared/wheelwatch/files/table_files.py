@@ -14,7 +14,15 @@ from wheelwatch.files.cells import (
     split_rows,
     uncomment,
 )
-from wheelwatch.files.labels import as_key, fold, known_unit, quote, quote_all, split_unit
+from wheelwatch.files.labels import (
+    as_key,
+    fold,
+    known_unit,
+    quote,
+    quote_all,
+    same_unit,
+    split_unit,
+)
 from wheelwatch.files.workbooks import is_workbook, read_sheets
 from wheelwatch.records.errors import InputError
 
@@ -188,6 +196,6 @@ def _is_unit(cell: str) -> bool:
 def _units_in(row: dict[str, str], headed: dict[str, str | None]) -> dict[str, str]:
     units = {key: cell.strip("[]() ") for key, cell in row.items() if known_unit(cell) != "-"}
     for key, unit in units.items():
-        if (other := headed[key]) and len({known_unit(u) or fold(u) for u in (unit, other)}) > 1:
+        if (other := headed[key]) and not same_unit(unit, other):
             raise InputError(f"{key} is in both {quote(other)} and {quote(unit)}; keep one unit")
     return units

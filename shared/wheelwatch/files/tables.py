@@ -1,7 +1,6 @@
 """The values in the cells of a table that people fill in."""
 
 import re
-from string import ascii_letters
 from typing import TypeVar
 
 from stdnum import luhn
@@ -15,6 +14,8 @@ from wheelwatch.records.site import Side
 _Choice = TypeVar("_Choice")
 
 SIDE_WORDS: dict[str, Side] = {"left": "left", "right": "right", "l": "left", "r": "right"}
+_QUANTITY = re.compile(r"([-+\d\s.,']*\d)\s*([A-Za-z/]+)")
+_GROUPED_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}\s*[A-Za-z/]*")
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?|mean:?|average:?")
 
 
@@ -41,17 +42,34 @@ def choice(row: dict[str, str], key: str, choices: dict[str, _Choice]) -> _Choic
     return choices[fold(row[key])]
 
 
+def split_quantity(cell: str) -> tuple[float | None, str]:
+    """Return the number in a cell, and the unit that is typed beside it, if any."""
+    match = _QUANTITY.fullmatch(cell) if len(cell) < 100 else None
+    return (parse_number(match[1].strip()), match[2]) if match else (parse_number(cell), "")
+
+
+def may_be_thousands(cell: str) -> bool:
+    """Return whether a cell such as `1,250` or `1.250 km` could be read in two ways."""
+    return not isinstance(cell, StoredNumber) and _GROUPED_OR_DECIMAL.fullmatch(cell) is not None
+
+
 def length_m(
-    cell: str, column_unit: str | None, key: str = "length", longest_m: float = 0.5
+    cell: str,
+    column_unit: str | None,
+    key: str = "length",
+    limits_m: tuple[float, float] = (0.0, 0.5),
 ) -> float:
-    digits = cell.rstrip(ascii_letters)
-    number = parse_number(digits.strip())
-    unit_m = LENGTH_M.get(known_unit(cell[len(digits) :] or column_unit or "") or "")
+    number, unit = split_quantity(cell)
+    unit_m = LENGTH_M.get(known_unit(unit or column_unit or "") or "")
     if number is not None and unit_m is None:
         raise InputError(f"{key} {quote(cell)} has no known unit; name the column {key}_mm")
-    if number is None or unit_m is None or not 0 <= number * unit_m <= longest_m:
-        raise InputError(f"{key} is {quote(cell)}; give 0 to {longest_m * 1000:g} mm")
-    return round(number * unit_m, 9)
+    shortest_m, longest_m = limits_m
+    if number is not None and unit_m is not None:
+        # The limits leave at most one of the two readings.
+        for reading in (number, 1000 * number) if may_be_thousands(cell) else (number,):
+            if shortest_m <= reading * unit_m <= longest_m:
+                return round(reading * unit_m, 9)
+    raise InputError(f"{key} is {quote(cell)}; give {shortest_m * 1e3:g} to {longest_m * 1e3:g} mm")
 
 
 def vehicle_cell(cell: str) -> str:

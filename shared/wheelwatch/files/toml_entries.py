@@ -34,7 +34,7 @@ def read_table(path: Path) -> dict[str, Any]:
             f"is over the limit of {_LARGEST_CHARACTERS:,} characters; name the site's TOML file"
         )
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"is not valid TOML: {error}; write text in straight quotes and numbers with a "

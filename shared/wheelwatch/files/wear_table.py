@@ -1,16 +1,13 @@
 """The table of recordings, with each wheel's age and final life, that a model is trained on."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from wheelwatch.files.labelled import Labelled, read_labelled, write_labelled
 from wheelwatch.files.labels import SPEED_M_S, fold, quote
-from wheelwatch.files.workbooks import StoredNumber
+from wheelwatch.files.tables import may_be_thousands
 from wheelwatch.records.errors import InputError
-
-_GROUPED_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ def read_wear_table(path: Path) -> tuple[list[WearRow], str]:
 
 def _count(row: Labelled, key: str) -> float:
     cell = row.text(key)
-    if _GROUPED_OR_DECIMAL.fullmatch(cell) and not isinstance(cell, StoredNumber):
+    if may_be_thousands(cell):
         raise row.error(
             f"{key} is {quote(cell)}, which may be thousands or a decimal; "
             "write it without a thousands mark, or with another number of decimals"

@@ -169,7 +169,8 @@ def parse_book(text: str) -> RuleBook:
     if len(text) > _LARGEST_BOOK_CHARACTERS:
         raise InputError(f"is over the {_LARGEST_BOOK_CHARACTERS:,} characters of a rule book")
     try:
-        return RuleBook(content_id(text), text, Contents.model_validate(tomllib.loads(text)))
+        table = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
+        return RuleBook(content_id(text), text, Contents.model_validate(table))
     except ValidationError as error:
         faults = [
             " ".join(str(key + 1 if isinstance(key, int) else key) for key in each["loc"])

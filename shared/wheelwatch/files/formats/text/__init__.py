@@ -1,6 +1,7 @@
 """CSV and other text exports: one column per channel."""
 
 import os
+import re
 import shutil
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ from wheelwatch.files.labels import quote
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import MAX_DURATION_S, MIN_SAMPLE_RATE_HZ, check_recording_size
 
+_NUMBER_AND_MORE = re.compile(r"[-+(]?\d*[.,]?\d+(?:-|\s*[^\d\s.,:/-].{0,8})?")
 _FEWEST_COUNTS = 10
 _PROBED_SAMPLES = 256
 # A trial's rate is rough, so the exact limit is left to the check of the whole recording.
@@ -95,11 +97,26 @@ def _interpret(layout: Layout, columns: dict[int, Column]) -> Contents:
             if cell and layout.headings[index].kind == "text"
         ],
     )
+    if contents.channels:
+        disguised = _disguised_numbers(layout, contents.channels[0])
+        contents = replace(contents, channels=(*contents.channels, *disguised))
     started_at = contents.started_at or start_of(layout.first_row)
     notes = contents.notes
     if not started_at and any(heading.kind == "stamp" for heading in layout.headings):
         notes += ("the stamps give no certain date; for a start time, write it as 2025-03-01",)
     return replace(contents, started_at=started_at, named=layout.named, notes=notes)
+
+
+def _disguised_numbers(layout: Layout, like: Channel) -> Iterator[Channel]:
+    """A site that uses a column of `1.5 g` must hear why it is not read, not that it is missing."""
+    for heading, cell in zip(layout.headings, layout.first_row, strict=False):
+        if heading.kind == "text" and heading.name and _NUMBER_AND_MORE.fullmatch(cell):
+            fault = (
+                f"column {quote(heading.name)} holds text beside or among its numbers, from "
+                f"{quote(cell)} on; export plain numbers, with the unit in the header"
+            )
+            read = partial(_checked, Column(heading, np.empty(0), problem=fault))
+            yield replace(like, name=heading.name, unit=None, read=read, fault=fault)
 
 
 def _list_columns(layout: Layout, columns: dict[int, Column]) -> list[Channel]:
@@ -121,7 +138,8 @@ def _list_columns(layout: Layout, columns: dict[int, Column]) -> list[Channel]:
             if not is_time(name, heading.unit):
                 column.values = values = values.astype(np.float32, copy=False)
         read = partial(_checked, column)
-        channels.append(Channel(name, heading.unit, None, len(values), values.itemsize, read))
+        size = (len(values), values.itemsize)
+        channels.append(Channel(name, heading.unit, None, *size, read, fault=column.problem))
     # Stamps come last, because a numeric time beside them is usually the finer one.
     return channels + stamps
 

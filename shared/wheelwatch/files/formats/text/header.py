@@ -14,6 +14,7 @@ from wheelwatch.records.errors import InputError
 # Some loggers give each fact about the channels a row, with its label in the first column.
 _NAMES_LABEL = re.compile(r"(?:(?:channel|trace|signal) ?)?names?:?", re.IGNORECASE)
 _UNITS_LABEL = re.compile(r"(?:v|y[ _]?|vertical |channel )?units?:?|einheit:?", re.IGNORECASE)
+_BRACKETED = re.compile(r"[\[(](?![\d.,]+\))")
 _CATMAN_NUMBER = re.compile(r"\s+CH=\d+$")
 
 
@@ -56,9 +57,9 @@ def find_header(lines: Sequence[str], delimiter: str, kinds: Sequence[Kind]) -> 
             not _are_units(cells),
             not is_comment(lines[number - 1]),
             is_whole and len(kinds) > 1 and _NAMES_LABEL.fullmatch(cells[0]) is not None,
-            number + 1 in fitting and _are_units(rows[number + 1]),
             is_whole and len(words) == len(cells) and is_time(*split_brackets(cells[0])),
             2 * len(words) > len(kinds),
+            number + 1 in fitting and _are_units(rows[number + 1]),
             number,
         )
 
@@ -114,7 +115,7 @@ def _split_labels(line: str, delimiter: str, kinds: Sequence[Kind]) -> list[str]
 
 def _are_units(cells: Sequence[str]) -> bool:
     given = [cell for cell in cells if cell and kind_of(cell) == "text"]
-    units = [known_unit(cell) or cell[0] in "[(" for cell in given]
+    units = [known_unit(cell) or bool(_BRACKETED.match(cell)) for cell in given]
     # Missing a `g` would scale every value wrongly, so one among unknown units is enough.
     return 2 * sum(map(bool, units)) >= len(given) > 0 or (
         any(unit in ACCELERATION_M_S2 for unit in units) and not is_time(*split_brackets(cells[0]))

@@ -119,8 +119,8 @@ class Parser:
         nulls = [column.null_count() for column in frame.iter_columns()]
         wanted = [index for index in self.headings if index < width]
         is_doubtful = (
-            # A blank line, or a row of empty cells.
-            all(nulls[index] for index in wanted)
+            # A blank line, a comment, or a row of empty cells.
+            all(nulls[index] for index in wanted if self._type(index) is not pl.String)
             or (layout.delimiter == " " and any(nulls[: layout.cells_per_row]))
             or any(count < frame.height for count in nulls[len(layout.headings) :])
             # A stray quote joins lines.
