@@ -7,6 +7,7 @@ ends the process if that fails, so a file of 5 kB could otherwise stop the conso
 import json
 import re
 import sys
+from contextlib import suppress
 from datetime import timedelta
 from io import BytesIO
 from pathlib import PurePosixPath
@@ -18,6 +19,7 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -57,10 +59,11 @@ def _rows(sheet: CalamineSheet, uncalculated: list[tuple[int, int]]) -> list[lis
             rows[row][column] = _UNCALCULATED
     # A value merged down holds for each row that has anything of its own.
     is_used = [any(cell != "" for cell in row) for row in rows]
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges:
-        for row in range(top + 1, min(bottom + 1, len(rows))):
-            if is_used[row] and column < len(rows[row]):
-                rows[row][column] = rows[top][column]
+    with suppress(MergedCellsNotSupported):
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+            for row in range(top + 1, min(bottom + 1, len(rows))):
+                if is_used[row] and column < len(rows[row]):
+                    rows[row][column] = rows[top][column]
     return rows
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -45,18 +44,14 @@ def open_contents(path: Path) -> Iterator[Contents]:
 
 
 def _read_recoded(path: Path) -> Contents:
-    with (
-        path.open(encoding="utf-16", errors="replace") as source,
-        TemporaryFile("w+", encoding="utf-8") as copy,
-    ):
-        copy.write(source.read(HEAD_BYTES))
-        copy.flush()
+    with path.open(encoding="utf-16", errors="replace") as source, TemporaryFile() as copy:
+        copy.write(source.read(HEAD_BYTES).encode())
         # What is no table is refused before the rest is copied.
-        find_layout(copy.buffer)
+        find_layout(copy)
         copy.seek(0, os.SEEK_END)
-        shutil.copyfileobj(source, copy)
-        copy.flush()
-        return read_contents(copy.buffer)
+        while text := source.read(HEAD_BYTES):
+            copy.write(text.encode())
+        return read_contents(copy)
 
 
 def read_contents(file: BinaryIO) -> Contents:

@@ -50,6 +50,7 @@ class Parser:
         """Yield the table in order, each frame with the offset up to which the text is read."""
         layout = self._layout
         blocks = read_blocks(self._file, layout.start_byte, layout.end_byte, BLOCK_BYTES)
+        parsed: Iterator[tuple[int, bytes, pl.DataFrame | None]]
         if layout.size_bytes <= BLOCK_BYTES:
             parsed = ((at, block, self._read_regular(block)) for at, block in blocks)
         else:
