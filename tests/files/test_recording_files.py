@@ -87,7 +87,7 @@ def test_an_unusable_archive_is_refused_with_its_cause(npz, site, arrays, messag
         ("p.npz", b"", "is empty"),
         ("p.npz", b"acc1,acc2", "not an .npz archive"),
         ("p.wav", b"acc1,acc2", "not a WAV file"),
-        ("p.csv", "acc1\n1\n".encode("utf-16"), "not UTF-8"),
+        ("p.csv", "acc1\n1\n".encode("utf-16-le"), "zero bytes"),
         ("p.d7d", b"data", "'.d7d' is not read"),
     ],
 )
