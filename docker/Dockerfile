@@ -1,7 +1,8 @@
 # One image for every service and command: docker build -f docker/Dockerfile -t wheelwatch .
 FROM python:3.11.16-slim-trixie AS build
 RUN python -m venv --without-pip /opt/wheelwatch
-ENV PIP_CONSTRAINT=/src/constraints.txt PIP_NO_CACHE_DIR=1 PIP_ONLY_BINARY=:all:
+# No compiler is needed. Faust has no wheel for arm64, and installs there as plain Python.
+ENV CC=false PIP_CONSTRAINT=/src/constraints.txt PIP_NO_CACHE_DIR=1
 WORKDIR /src
 
 # The libraries come before the source, so that a change to it does not install them again.

@@ -100,8 +100,8 @@ def _scaling_faults(spec: Resource, pods: dict[str, Resource], kinds: Kinds) -> 
         yield f"KEDA must keep {name} between one replica and one for each partition"
     if not all(isinstance(each, str) for each in trigger["metadata"].values()):
         yield f"KEDA takes only text in the trigger of {name}"
-    logins = [{"name": each["metadata"]["name"]} for each in kinds["TriggerAuthentication"]]
-    if trigger.get("authenticationRef") not in (logins or [None]):
+    logins = {each["metadata"]["name"] for each in kinds["TriggerAuthentication"]}
+    if logins != set(trigger.get("authenticationRef", {}).values()):
         yield f"KEDA cannot sign in to Kafka for {name}"
 
 

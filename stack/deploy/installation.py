@@ -31,7 +31,7 @@ _SETTINGS = {
     f"{kind.model_config['env_prefix']}{name.upper()}"
     for kind in (Settings, IngestSettings, ConsoleSettings)
     for name in kind.model_fields
-} | {"WHEELWATCH_WEBHOOK_KEY", "WHEELWATCH_WEBHOOK_KEY_FILE"}
+}
 _SERVERS = ("WHEELWATCH_KAFKA_BROKERS", "WHEELWATCH_DATABASE_URL", "AWS_ENDPOINT")
 
 

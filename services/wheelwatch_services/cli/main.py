@@ -45,8 +45,8 @@ for operation in (vehicle, consist, workshop, audit, prune):
     app.command(rich_help_panel="Operations")(operation)
 for name, group in (("cases", cases), ("rules", rules), ("webhook", webhook)):
     app.add_typer(group, name=name, rich_help_panel="Operations")
-for command in (serve, topics, migrate, traffic, warm):
-    app.command(rich_help_panel="Services")(command)
+for job in (serve, topics, migrate, traffic, warm):
+    app.command(rich_help_panel="Services")(job)
 app.add_typer(dead_letters, name="dead-letters", rich_help_panel="Services")
 
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from wheelwatch.files.consists import consist_beside
+from wheelwatch.files.consists import consist_path, read_consist
 from wheelwatch.files.recordings import read_recording
 from wheelwatch.records.consist import Consist
 from wheelwatch.records.errors import InputError
@@ -36,7 +36,7 @@ class SimulatedUpload:
     credential: str
     site_id: str
     recording: Recording
-    consist: Consist | None
+    consist: Consist
 
 
 def simulated_uploads(stores: Stores) -> Iterator[SimulatedUpload]:
@@ -74,7 +74,7 @@ def _commission(place: SimulatedSite, stores: Stores) -> str:
     return issue_credential(stores.database, site_id)
 
 
-def _train(number: int, place: SimulatedSite, stores: Stores) -> tuple[Recording, Consist | None]:
+def _train(number: int, place: SimulatedSite, stores: Stores) -> tuple[Recording, Consist]:
     with TemporaryDirectory() as folder:
         planned = PlannedPassage(Path(folder, "train.npz"), (0, number), 0, stores.clock())
         turn, sound = divmod(number, _TRAINS_TO_A_FLAT)
@@ -82,6 +82,7 @@ def _train(number: int, place: SimulatedSite, stores: Stores) -> tuple[Recording
             which = turn % len(_FLATS_M)
             planned = replace(planned, train_seed=(1, which), flat_m=_FLATS_M[which])
         write_passage(place, planned)
-        recording, consist = read_recording(planned.path, place.site), consist_beside(planned.path)
+        recording = read_recording(planned.path, place.site)
+        consist = read_consist(consist_path(planned.path))
     started_at = stores.clock() - timedelta(seconds=recording.duration_s)
     return replace(recording, started_at=started_at), consist
