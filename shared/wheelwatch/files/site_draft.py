@@ -26,7 +26,7 @@ OPEN = '"?"'
 """No key that gets this value takes it, so a draft is refused until it is complete."""
 
 # Between pulses a wheel sensor rests at one end of its range. Vibration swings about the middle.
-_RESTING_WITHIN = 0.2
+_PEAK_RATIO, _AREA_RATIO = 4, 2
 _WHEEL_NAME = re.compile(r"wheel|axle[ _-]?(?:count|detect|sensor)|treadle", re.IGNORECASE)
 
 Shape = tuple[int, float | None]
@@ -107,10 +107,15 @@ def _span(outline: Outline) -> float:
     return float(np.nanmax(outline.highest)) - float(np.nanmin(outline.lowest))
 
 
-def _resting_level(outline: Outline) -> float:
-    """Return 0 for a channel that rests at its lowest value, and 1 for one at its highest."""
-    span = _span(outline)
-    return (outline.median - float(np.nanmin(outline.lowest))) / span if span else 0.5
+def _pulse_direction(outline: Outline) -> int:
+    """Return 1 for pulses upwards from a resting level, -1 for downwards, and 0 for vibration."""
+    rises = np.fmax(outline.highest - outline.median, 0)
+    dips = np.fmax(outline.median - outline.lowest, 0)
+    for direction, far, near in ((1, rises, dips), (-1, dips, rises)):
+        # One impact can make the peaks lopsided, but not the whole outline.
+        if far.max() > _PEAK_RATIO * near.max() and far.sum() > _AREA_RATIO * near.sum():
+            return direction
+    return 0
 
 
 def _is_wheel_sensor(outline: Outline) -> bool:
@@ -118,7 +123,7 @@ def _is_wheel_sensor(outline: Outline) -> bool:
         return False
     if not _span(outline):
         return _WHEEL_NAME.search(outline.name) is not None
-    return not _RESTING_WITHIN < _resting_level(outline) < 1 - _RESTING_WITHIN
+    return _pulse_direction(outline) != 0
 
 
 def _channel(outline: Outline) -> str:
@@ -131,7 +136,7 @@ def _channel(outline: Outline) -> str:
 
 def _wheel_sensor(outline: Outline) -> str:
     warning = ""
-    if _resting_level(outline) > 1 - _RESTING_WITHIN:
+    if _pulse_direction(outline) < 0:
         warning = "# It is mostly high, but must be high only while a wheel is over it.\n"
     return f"[[wheel_sensors]]\n{warning}{_channel(outline)}"
 

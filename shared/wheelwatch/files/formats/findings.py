@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from wheelwatch.files.columns import interpret_columns, is_time
+from wheelwatch.files.columns import check_length, interpret_columns, is_time
 from wheelwatch.files.contents import Channel, Contents, SpectrumError
 from wheelwatch.files.formats.batch import Column
 from wheelwatch.files.labels import FREQUENCY_HZ, TIME_S, fold, known_unit, quote, split_unit
-from wheelwatch.files.properties import Property
+from wheelwatch.files.properties import Property, stated_rate_hz
 from wheelwatch.records.errors import InputError
+from wheelwatch.records.limits import MAX_DURATION_S, MIN_SAMPLE_RATE_HZ
 
 SPECTRUM = "it is a spectrum, not a time history; export the time history"
 COMPLEX = "it is complex, as a spectrum is; export the time history, in real numbers"
@@ -46,6 +48,10 @@ class Clock:
     origin: datetime | None = None
     """The instant at which it reads zero."""
 
+    @property
+    def unit_s(self) -> float | None:
+        return TIME_S.get(known_unit(self.unit or split_unit(self.name)[1] or self.name) or "")
+
 
 @dataclass
 class Findings:
@@ -66,6 +72,7 @@ class Findings:
 
         def read_clock() -> NDArray[Any]:
             assert clock
+            _check_duration(clock, properties)
             values = clock.column.exact()
             firsts.extend(values[:1])
             return values
@@ -86,8 +93,7 @@ class Findings:
 
         started_at, offset_s = contents.started_at, None
         if clock and firsts and not started_at:
-            unit = known_unit(clock.unit or split_unit(clock.name)[1] or clock.name)
-            offset_s = float(firsts[0]) * TIME_S.get(unit or "", 1.0)
+            offset_s = float(firsts[0]) * (clock.unit_s or 1.0)
             started_at = clock.origin and clock.origin + timedelta(seconds=offset_s)
         self.notes += contents.notes
         self.channels += [
@@ -106,6 +112,19 @@ class Findings:
             notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES} more notes are not shown"]
         started_at = min(starts, default=None)
         return Contents(tuple(self.channels), started_at, named, tuple(notes), self.left_out)
+
+
+def _check_duration(clock: Clock, properties: Sequence[Property]) -> None:
+    """Refuse an overlong recording by its first times, before all of them are unpacked."""
+    if clock.column.samples <= MAX_DURATION_S * MIN_SAMPLE_RATE_HZ or stated_rate_hz(properties):
+        return
+    times, unit_s = clock.column.head(), clock.unit_s
+    if times.dtype.kind == "M":
+        times, unit_s = (times - times[0]) / np.timedelta64(1, "s"), 1.0
+    # The shortest step, because jumps are no samples. Without a unit, only Unix times are not in s.
+    step = float(np.diff(times).min(initial=np.inf)) * (unit_s or float(times[0] < 1e9))
+    if 0 < step < np.inf:
+        check_length(clock.column.samples, 1.01 / step)
 
 
 def check_entries(count: int) -> None:

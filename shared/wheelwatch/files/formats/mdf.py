@@ -1,6 +1,7 @@
 """ASAM MDF files: groups of channels, each group with a master channel for its time."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -52,8 +53,11 @@ def open_contents(path: Path) -> Iterator[Contents]:
                 for channel in group.channels if mdf.version >= "4" else ():
                     channel.attachment = None
             findings = Findings()
-            for number in range(len(mdf.groups)):
-                _add_group(findings, mdf, number)
+            names = [getattr(group.channel_group, "acq_name", "") for group in mdf.groups]
+            uses = Counter(names)
+            for number, name in enumerate(names):
+                name = name if name and uses[name] == 1 else f"group{number + 1}"
+                _add_group(findings, mdf, number, name)
             yield findings.contents()
 
 
@@ -71,16 +75,12 @@ def _stored_bytes(group: Any) -> int:
     return sum(block.original_size for block in group.data_blocks)
 
 
-def _add_group(findings: Findings, mdf: MDF, number: int) -> None:
+def _add_group(findings: Findings, mdf: MDF, number: int, name: str) -> None:
     group = mdf.groups[number]
     layout = group.channel_group
     # asammdf would fill the rest with whatever is in memory.
     if group.channels and _stored_bytes(group) < layout.cycles_nr * layout.samples_byte_nr:
         raise InputError(f"is cut short or damaged in group {number + 1}; copy it again")
-    name = getattr(layout, "acq_name", "")
-    if [getattr(each.channel_group, "acq_name", "") for each in mdf.groups].count(name) > 1:
-        name = ""
-    name = name or f"group{number + 1}"
     batch = Batch(partial(_blocks, mdf, number))
     timed_by = getattr(layout, "cg_master_index", None)
     timed_by = number if timed_by is None else timed_by
