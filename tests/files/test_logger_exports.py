@@ -89,6 +89,11 @@ EXPORTS = {
         ";{ms:g};{a};{b};",
         ACCELERATIONS,
     ),
+    "settings_and_units": (
+        "[HEADER]\nUser:\tKim\nSample rate:\t10 kHz\nState:\to.k.\n[Data]\n[m/s²] [g]\n",
+        "{a}\t{b}\t",
+        [("ch1", "m/s²"), ("ch2", "g")],
+    ),
     "padded": ("time , acc1 [m/s²] , acc2 [g] \n", "{s:<8.4f}, {a:<9}, {b:<9}", ACCELERATIONS),
 }
 DECIMAL_COMMAS = {"catman", "picoscope", "excel"}

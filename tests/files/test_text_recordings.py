@@ -134,7 +134,7 @@ def test_empty_cells_and_a_cut_last_row_are_nan(read):
         (50, '0.0050,"1,395",2,0\n', "'1,395' may be a fraction or thousands"),
         (50, "0.0010,1,2,0\n", "goes back from 0.0049 to 0.001 in data row 51"),
         (50, ",1,2,0\n", "no time in data row 51"),
-        (299, "9000,1,2,0\n", "150.0 minutes, over the limit"),
+        (299, "9000,1,2,0\n", "jumps by 8999.97 in data row 300; keep one passage"),
     ],
 )
 def test_a_spoiled_row_is_refused_by_its_place(read, counts, row, line, message):

@@ -5,6 +5,7 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
+from numpy.testing import assert_equal
 from xlsxwriter import Workbook
 
 from tests.cases.trains import CONSIST
@@ -12,6 +13,7 @@ from wheelwatch.files.axle_box_table import read_known_wheels
 from wheelwatch.files.conicity_table import read_conicity_table
 from wheelwatch.files.consists import consist_beside, parse_consist
 from wheelwatch.files.defects import read_known_defects
+from wheelwatch.files.recordings import read_recording
 from wheelwatch.files.wear_table import read_wear_table
 from wheelwatch.files.workshop_reports import parse_reports
 from wheelwatch.records.cases import WorkshopReport
@@ -127,3 +129,15 @@ def test_every_table_takes_a_row_of_units(tmp_path, ending):
     assert (*wheel.lengths_m, wheel.channel.wheel_diameter_m) == pytest.approx((0.052, 0.03, 0.92))
     assert (wheelset.conicity, wheelset.speed_m_s) == pytest.approx((0.15, 20))
     assert (worn.age, worn.life, unit) == (1500, 250_000, "km")
+
+
+def test_recording_is_the_longest_sheet(tmp_path, site, counts):
+    rows = [["Run 5"], ["Time (ms)", *counts]]
+    rows += [[n / 10, *values] for n, values in enumerate(zip(*counts.values(), strict=True))]
+    (tmp_path / "p.xlsx").write_bytes(workbook(Info=[["Gain", 10]], Data=rows))
+    recording = read_recording(tmp_path / "p.xlsx", site)
+    assert recording.sample_rate_hz == 10000
+    assert_equal(recording.channels, counts)
+    (tmp_path / "p.xlsx").write_bytes(workbook(A=rows, B=rows))
+    with pytest.raises(InputError, match="2 sheets that could be the recording"):
+        read_recording(tmp_path / "p.xlsx", site)

@@ -15,6 +15,9 @@ _JUMP_RATIO = 1.6
 _LARGEST_WOBBLE_SAMPLES = 2.0
 _LARGEST_TIME = 1e20
 _FITTED_ROWS = 20_000
+# Gaps are filled in, so a few rows could otherwise take gigabytes.
+_MOST_LOST_SAMPLES = 1_000_000
+_MOST_LOST_PER_ROW = 10
 _PART_ROWS = 1 << 17
 
 
@@ -120,7 +123,7 @@ def _find_gaps(
     rows = np.concatenate(jumps)
     sizes = times[rows] - times[rows - 1]
     lost = np.rint(sizes * (len(times) - 1 - len(rows)) / even_time) - 1
-    if lost.sum() > np.iinfo(np.int32).max:
+    if lost.sum() > _MOST_LOST_SAMPLES + _MOST_LOST_PER_ROW * len(times):
         raise InputError(
             f"jumps by {sizes.max():g} in data row {rows[sizes.argmax()] + 1}; "
             "keep one passage a file"

@@ -28,6 +28,7 @@ _MOST_CELLS = 2_000_000
 _MOST_UNPACKED_BYTES = 100_000_000
 _MOST_MEMORY_BYTES = 1 << 29
 _MOST_PROCESSOR_S = 10
+_TOO_MANY_CELLS = f"spans more than {_MOST_CELLS:,} cells"
 _UNCALCULATED = "#NO RESULT: open the workbook and save it"
 _FORMULA = re.compile(
     rb'<c r="([A-Z]{1,3})(\d+)"[^<>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v>([^<]*)</v>)?</c>'
@@ -47,7 +48,7 @@ def _read(data: bytes) -> dict[str, list[list[Any]]]:
             sheet = book.get_sheet_by_name(each.name)
             last_row, last_column = sheet.end or (0, 0)
             if (cells := cells + (last_row + 1) * (last_column + 1)) > _MOST_CELLS:
-                raise _TooLargeError(f"spans more than {_MOST_CELLS:,} cells")
+                raise _TooLargeError(_TOO_MANY_CELLS)
             sheets[each.name] = _rows(sheet, uncalculated.get(each.name, []))
     return sheets
 
@@ -115,7 +116,8 @@ def main() -> None:
     except MemoryError:
         raise
     except Exception as error:  # Three parsers, each with errors of its own.
-        answer = {"damaged": str(error)}
+        is_large = "Cell limit" in str(error)
+        answer = {"too_large": _TOO_MANY_CELLS} if is_large else {"damaged": str(error)}
     print(json.dumps(answer, default=_as_text))
 
 

@@ -136,5 +136,7 @@ def _write_array(array: NDArray[Any]) -> Array:
 
 
 def _read_array(message: Array) -> NDArray[Any]:
+    if not re.fullmatch(r"[<>|][biuf]\d", message.dtype):
+        raise ValueError(f"an array of {message.dtype[:20]!r} holds no numbers")
     # The copy is writable like the original, so compiled kernels need no second specialisation.
     return np.frombuffer(message.data, message.dtype).reshape(tuple(message.shape)).copy()

@@ -34,6 +34,7 @@ class Format(NamedTuple):
 FORMATS = {
     "npz": Format((".npz",), rb"PK\x03\x04.{26}[^\x00]{1,200}?\.npy"),
     "text": Format((".csv", ".tsv", ".txt", ".dat", ".asc")),
+    "workbook": Format((".xlsx", ".xlsm", ".xls", ".ods")),
     "wav": Format((".wav", ".wave"), rb"(?:RIFF|RF64).{4}WAVE"),
     "matlab": Format((".mat",), rb"MATLAB \d\.\d MAT-file", "MATLAB"),
     "tdms": Format((".tdms",), rb"TDSm", "TDMS"),

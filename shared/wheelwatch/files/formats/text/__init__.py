@@ -110,7 +110,7 @@ def _disguised_numbers(layout: Layout, like: Channel) -> Iterator[Channel]:
                 f"column {quote(heading.name)} holds text beside or among its numbers, from "
                 f"{quote(cell)} on; export plain numbers, with the unit in the header"
             )
-            read = partial(_checked, Column(heading, np.empty(0), problem=fault))
+            read = partial(np.full, like.samples, np.nan, np.float32)
             yield replace(like, name=heading.name, unit=None, read=read, fault=fault)
 
 

@@ -31,7 +31,9 @@ def find_header(lines: Sequence[str], delimiter: str, kinds: Sequence[Kind]) -> 
     rows = {
         number: cells
         for number, line in enumerate(lines, 1)
-        if not find_properties(line) and (cells := _split_labels(line, delimiter, kinds))
+        if not find_properties(line)
+        and (cells := _split_labels(line, delimiter, kinds))
+        and not _is_setting(cells)
     }
     # Rows may omit empty cells at their end, but with spaces a longer line is just a sentence.
     fitting = [
@@ -64,6 +66,8 @@ def find_header(lines: Sequence[str], delimiter: str, kinds: Sequence[Kind]) -> 
         )
 
     chosen = max(fitting, key=likeness)
+    if len(kinds) > 1 and all(re.fullmatch(r"\[.*\]", cell) for cell in rows[chosen]):
+        return Header(units=rows[chosen][: len(kinds)])
     names = [_CATMAN_NUMBER.sub("", name) for name in rows[chosen]]
     units = _find_units(rows, chosen, len(kinds))
     if delimiter == " " and units and len(units) != len(names):
@@ -87,6 +91,12 @@ def is_row_of_names(line: str, delimiter: str, kinds: Sequence[Kind]) -> bool:
     return 1 < len(kinds) == len(cells) == len(words)
 
 
+def _is_setting(cells: Sequence[str]) -> bool:
+    """Return whether a row is like `Operator:,Kim`, which two columns could take for names."""
+    is_label = _NAMES_LABEL.fullmatch(cells[0]) or _UNITS_LABEL.fullmatch(cells[0])
+    return cells[0].endswith(":") and len(cells) <= 2 and not is_label
+
+
 def _find_units(rows: dict[int, list[str]], names_number: int, columns: int) -> list[str]:
     for number, cells in rows.items():
         if number > names_number and _are_units(cells):
@@ -97,6 +107,8 @@ def _find_units(rows: dict[int, list[str]], names_number: int, columns: int) -> 
 
 def _split_labels(line: str, delimiter: str, kinds: Sequence[Kind]) -> list[str]:
     line = uncomment(line)
+    if delimiter == "\t" and re.fullmatch(r"\[\S*\](?: +\[\S*\])+\s*", line):
+        return line.split()
     if delimiter != " ":
         return split_cells(line, delimiter)
     for other in DELIMITERS[1:-1]:

@@ -29,6 +29,7 @@ _IRREGULAR_BYTES = 1 << 19
 _PADDED = re.compile(rb"  |\t|^ | \r?$", re.MULTILINE)
 # A block that starts otherwise could be taken for a compressed file.
 _PLAIN_START = re.compile(rb'[-+\d\s",;]')
+_MAY_BE_COMMENT = r'^\s*"?(?:#|%|//)'
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2}[MARK]\d{3}$"
 
 
@@ -124,6 +125,7 @@ class Parser:
             all(nulls[index] for index in wanted if self._type(index) is not pl.String)
             or (layout.delimiter == " " and any(nulls[: layout.cells_per_row]))
             or any(count < frame.height for count in nulls[len(layout.headings) :])
+            or (self._type(0) is pl.String and _has_comment(block, frame.to_series(0)))
             # A stray quote joins lines.
             or (quoted and frame.height < line_ends(block) + (not block.endswith(b"\n")))
             or (layout.decimal_mark == "," and _has_point_in_a_number(block, frame))
@@ -178,7 +180,7 @@ class Parser:
 
         odd = [
             pl.col("rest").str.strip_chars(layout.delimiter + " ") != "",
-            pl.col("line").str.contains(r'^\s*"?(?:#|%|//)'),
+            pl.col("line").str.contains(_MAY_BE_COMMENT),
         ]
         if layout.delimiter == " ":
             odd.append(pl.col(str(min(layout.cells_per_row, width) - 1)).is_null())
@@ -251,6 +253,11 @@ def _mark_ends_of_cells(block: bytes, mark: int) -> bytes:
         ends = ((here == 32) | (here == 9)) & (codes[start - 1 :][: len(here)] > 32)
         target ^= ends.view(np.uint8) * (here ^ mark)
     return bytes(marked)
+
+
+def _has_comment(block: bytes, first_cells: pl.Series) -> bool:
+    is_possible = any(mark in block for mark in (b"#", b"%", b"/"))
+    return is_possible and first_cells.str.contains(_MAY_BE_COMMENT).any()
 
 
 def _has_point_in_a_number(block: bytes, frame: pl.DataFrame) -> bool:

@@ -56,7 +56,9 @@ def times_of_day_s(stamps: pl.Series) -> pl.Series:
 
 
 def _by_pattern_s(stamps: pl.Series) -> pl.Series:
-    parts = stamps.str.replace(",", ".", literal=True).str.extract_groups(_CLOCK).struct.unnest()
+    parts = (
+        stamps.str.replace_all(",", ".", literal=True).str.extract_groups(_CLOCK).struct.unnest()
+    )
     hours, minutes, seconds = (part.cast(pl.Float64) for part in parts.iter_columns())
     return (hours.fill_null(0) * 60 + minutes) * 60 + seconds
 
