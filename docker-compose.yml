@@ -160,6 +160,7 @@ services:
     <<: *container
     image: apache/kafka:4.3.1
     environment:
+      CLUSTER_ID: d2hlZWx3YXRjaC1sb2NhbA
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller
       KAFKA_LISTENERS: INSIDE://:19092,HOST://:9092,CONTROLLER://localhost:9093
