@@ -70,7 +70,7 @@ def test_the_sites_rate_serves_a_file_without_one_and_must_not_contradict(npz, s
         ({"acc1": [1, 2], "acc2": [1, 2, 3], "fs": 1e4}, "2 samples and 'acc2' has 3"),
         ({"acc1": [1, 2], "ACC1": [1, 2], "fs": 1e4}, "2 channels named 'acc1'"),
         ({"acc1": [], "fs": 1e4}, "no samples"),
-        ({"acc1": np.ones((3, 3)), "fs": 1e4}, r"'acc1' is left out.*shape \(3, 3\)"),
+        ({"acc1": np.ones((3, 3, 3)), "fs": 1e4}, r"'acc1' is left out.*shape \(3, 3, 3\)"),
         ({"acc1": [1, 2], "fs": 1e4, "started_at": "noon"}, "started_at is 'noon'"),
         ({"acc1": [1, 2], "frequency_hz": [0, 5], "fs": 1e4}, "is a spectrum"),
     ],
@@ -96,6 +96,26 @@ def test_an_unreadable_file_is_refused_with_its_cause(tmp_path, site, name, cont
         (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=f"{name}: .*{message}"):
         read_recording(tmp_path / name, site)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_matrix_is_read_by_its_names_or_in_site_order(npz, site, counts, order):
+    rows = np.array(list(counts.values()), order=order)
+    for arrays in ({"data": rows}, {"data": rows[::-1].T, "names": list(counts)[::-1]}):
+        recording = read_recording(npz(**arrays, fs=1e4), site)
+        np.testing.assert_equal(dict(recording.channels), counts)
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_an_array_of_many_blocks_is_read_whole_and_checked(tmp_path, site, save):
+    values = np.arange(400_000, dtype=">i4") // 50
+    save(tmp_path / "p.npz", acc1=values, fs=1e4)
+    assert np.array_equal(read_recording(tmp_path / "p.npz", site).channels["acc1"], values)
+    data = bytearray((tmp_path / "p.npz").read_bytes())
+    data[len(data) // 2] ^= 1
+    (tmp_path / "p.npz").write_bytes(data)
+    with pytest.raises(InputError, match="is damaged"):
+        read_recording(tmp_path / "p.npz", site)
 
 
 def test_a_pickle_is_never_loaded(npz, site, tmp_path):

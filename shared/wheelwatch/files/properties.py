@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from functools import lru_cache
 
 from wheelwatch.files.cells import parse_number
 from wheelwatch.files.labels import FREQUENCY_HZ, TIME_S, as_key, known_unit, quote, split_unit
@@ -142,19 +143,22 @@ def parse_instant(text: str) -> datetime | None:
     match = _INSTANT.fullmatch(text.strip())
     if not match:
         return None
-    days = set()
-    for form in _DATE_FORMS:
-        with suppress(ValueError):
-            days.add(datetime.strptime(match["date"], form).date())
-    if len(days) != 1:
+    if not (day := _parse_date(match["date"])):
         return None
     hour = int(match["hour"])
     if match["half"]:
         hour = hour % 12 + (12 if match["half"].upper() == "PM" else 0)
     try:
-        instant = datetime.fromisoformat(
-            f"{days.pop()}T{hour:02}{match['rest']}{match['zone'] or 'Z'}"
-        )
+        instant = datetime.fromisoformat(f"{day}T{hour:02}{match['rest']}{match['zone'] or 'Z'}")
         return instant.astimezone(UTC)
     except (ValueError, OverflowError):
         return None
+
+
+@lru_cache(maxsize=64)
+def _parse_date(text: str) -> date | None:
+    days = set()
+    for form in _DATE_FORMS:
+        with suppress(ValueError):
+            days.add(datetime.strptime(text, form).date())
+    return days.pop() if len(days) == 1 else None

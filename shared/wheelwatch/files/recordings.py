@@ -63,7 +63,9 @@ def _read(path: Path, site: Site, readers: Mapping[str, Reader], limits: Limits)
         for channel in found.values():
             channel.reserve()
         channels = {
-            name: readers[name](channel) if name in readers else channel.read()
+            name: np.ascontiguousarray(
+                readers[name](channel) if name in readers else channel.read()
+            )
             for name, channel in found.items()
         }
         return Recording(sample_rate_hz, channels, start_of(found.values(), contents))

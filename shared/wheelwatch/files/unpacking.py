@@ -1,12 +1,12 @@
 """Unpacks a gzipped file, so that every reader can seek in it."""
 
-import gzip
 import os
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from isal import igzip, isal_zlib
 
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import check_recording_size
@@ -26,11 +26,11 @@ def unpacked(path: Path) -> Iterator[Path]:
         plain = Path(folder) / path.stem
         _check_trailer(path)
         try:
-            with gzip.open(path) as source, plain.open("wb") as target:
+            with igzip.open(path) as source, plain.open("wb") as target:
                 while block := source.read(_BLOCK_BYTES):
                     check_recording_size(target.tell() + len(block))
                     target.write(block)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        except (igzip.BadGzipFile, EOFError, isal_zlib.error) as error:
             raise InputError(f"is not a whole gzip file ({error}); copy it again") from error
         if not plain.stat().st_size:
             raise InputError("is empty once unpacked; export it again")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -74,7 +75,7 @@ class Findings:
             assert clock
             _check_duration(clock, properties)
             values = clock.column.exact()
-            firsts.extend(values[:1])
+            firsts.extend(values[:1] if values.dtype.kind != "M" else ())
             return values
 
         columns = list(signals)
@@ -92,9 +93,11 @@ class Findings:
             return
 
         started_at, offset_s = contents.started_at, None
-        if clock and firsts and not started_at:
+        # Seconds since 1904 look like Unix times, which some loggers write whatever their origin.
+        if clock and firsts and (not started_at or (clock.origin and clock.origin.year < 1970)):
             offset_s = float(firsts[0]) * (clock.unit_s or 1.0)
-            started_at = clock.origin and clock.origin + timedelta(seconds=offset_s)
+            with suppress(OverflowError):
+                started_at = clock.origin and clock.origin + timedelta(seconds=offset_s)
         self.notes += contents.notes
         self.channels += [
             replace(

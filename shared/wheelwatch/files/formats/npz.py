@@ -1,16 +1,20 @@
-"""NumPy archives: one array per channel."""
+"""NumPy archives: one array per channel, or a matrix."""
 
 import math
+import os
+import struct
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
+from isal.igzip_lib import IgzipDecompressor
+from isal.isal_zlib import crc32
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
@@ -24,6 +28,16 @@ from wheelwatch.records.limits import check_recording_size
 _MOST_ARRAYS = 1024
 _LARGEST_HEADER_BYTES = 4096
 _LARGEST_SCALAR_BYTES = 4096
+_BLOCK_BYTES = 1 << 18
+_NAME_LENGTH_AT = 26
+
+
+class _Array(NamedTuple):
+    member: zipfile.ZipInfo
+    shape: tuple[int, ...]
+    fortran_order: bool
+    dtype: np.dtype[Any]
+    header_bytes: int
 
 
 @contextmanager
@@ -37,27 +51,55 @@ def open_contents(path: Path) -> Iterator[Contents]:
                 f"has {len(members)} arrays, over the limit of {_MOST_ARRAYS}; save one per channel"
             )
         check_recording_size(sum(member.file_size for member in members))
+        arrays = {each.filename.removesuffix(".npy"): _read_header(file, each) for each in members}
+        largest = max(arrays.values(), key=lambda each: math.prod(each.shape), default=None)
+        has_matrix = largest and sum(length > 1 for length in largest.shape) == 2
+        yield (_with_matrix if has_matrix else _of_vectors)(file, arrays)
 
-        columns: list[Channel] = []
-        properties: list[Property] = []
-        notes: list[str] = []
-        for member in members:
-            label = member.filename.removesuffix(".npy")
-            name, unit = split_brackets(label)
-            shape, dtype = _read_header(archive, member)
-            size = math.prod(shape)
-            read = partial(_read_array, archive, member)
-            if dtype.kind in "iufUSM" and size == 1 and dtype.itemsize <= _LARGEST_SCALAR_BYTES:
-                properties.append((label, str(read().astype(str)[0])))
-            elif size in shape and dtype.kind in ("iufM" if is_time(name, unit) else "biuf"):
-                columns.append(Channel(name, unit, None, size, dtype.itemsize, read))
-            else:
-                notes.append(f"{quote(label)} is left out: it is {dtype} of shape {shape}")
 
-        unit = next((text for key, text in properties if as_key(key) in ("unit", "units")), None)
-        contents = interpret_columns(columns, properties, notes=notes)
-        channels = tuple(replace(each, unit=each.unit or unit) for each in contents.channels)
-        yield replace(contents, channels=channels)
+def _of_vectors(file: BinaryIO, arrays: dict[str, _Array]) -> Contents:
+    columns: list[Channel] = []
+    properties: list[Property] = []
+    notes: list[str] = []
+    for label, array in arrays.items():
+        name, unit = split_brackets(label)
+        shape, dtype, size = array.shape, array.dtype, math.prod(array.shape)
+        read = partial(_read_values, file, array)
+        if dtype.kind in "iufUSM" and size == 1 and dtype.itemsize <= _LARGEST_SCALAR_BYTES:
+            properties.append((label, str(read().astype(str)[0])))
+        elif size in shape and dtype.kind in ("iufM" if is_time(name, unit) else "biuf"):
+            columns.append(Channel(name, unit, None, size, dtype.itemsize, read))
+        else:
+            notes.append(f"{quote(label)} is left out: it is {dtype} of shape {shape}")
+
+    unit = next((text for key, text in properties if as_key(key) in ("unit", "units")), None)
+    contents = interpret_columns(columns, properties, notes=notes)
+    if not unit:
+        return contents
+    channels = tuple(replace(each, unit=each.unit or unit) for each in contents.channels)
+    return replace(contents, channels=channels)
+
+
+def _with_matrix(file: BinaryIO, arrays: dict[str, _Array]) -> Contents:
+    """A matrix is arranged as in a MATLAB file, with lists of names and units beside it."""
+    from wheelwatch.files.formats.tree.channels import find_contents
+    from wheelwatch.files.formats.tree.nodes import Group, as_fact
+
+    def read(array: _Array) -> NDArray[Any]:
+        return _read_values(file, array).reshape(
+            array.shape, order="F" if array.fortran_order else "C"
+        )
+
+    root = Group("")
+    for label, array in arrays.items():
+        size, kind = math.prod(array.shape), array.dtype.kind
+        if (kind in "US" or (kind in "biufM" and size == 1)) and size <= _MOST_ARRAYS:
+            root.facts[label] = (
+                as_fact(read(array)) if array.dtype.itemsize <= _LARGEST_SCALAR_BYTES else ()
+            )
+        else:
+            root.add_unloaded(label, array.shape, array.dtype, partial(read, array))
+    return find_contents(root)
 
 
 @contextmanager
@@ -74,27 +116,54 @@ def _refusing_damage() -> Iterator[None]:
         ) from error
 
 
-def _read_header(
-    archive: zipfile.ZipFile, member: zipfile.ZipInfo
-) -> tuple[tuple[int, ...], np.dtype[Any]]:
+def _unpack(file: BinaryIO, member: zipfile.ZipInfo, block_bytes: int) -> Iterator[bytes]:
+    """Yield a member's bytes. ISA-L inflates them nearly three times as fast as `zipfile` does."""
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("compressed with a method other than deflate")
+    file.seek(member.header_offset + _NAME_LENGTH_AT)
+    file.seek(sum(struct.unpack("<HH", file.read(4))), os.SEEK_CUR)
+    inflater, left = IgzipDecompressor(), member.compress_size
+    while data := file.read(min(left, block_bytes)):
+        left -= len(data)
+        if member.compress_type == zipfile.ZIP_STORED:
+            yield data
+            continue
+        yield inflater.decompress(data, block_bytes)
+        while not inflater.eof and (more := inflater.decompress(b"", block_bytes)):
+            yield more
+
+
+def _read_header(file: BinaryIO, member: zipfile.ZipInfo) -> _Array:
     with _refusing_damage():
-        # zipfile bounds what it unpacks at a time only for the two methods that NumPy writes.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ValueError("compressed with a method other than deflate")
-        with archive.open(member) as file:
-            header = BytesIO(file.read(_LARGEST_HEADER_BYTES))
-        is_first_version = npy.read_magic(header) == (1, 0)
-        read = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-        shape, _, dtype = read(header)
-        size_bytes = math.prod(shape) * dtype.itemsize
-        if not dtype.hasobject and not 0 <= size_bytes <= member.file_size:
+        head = next(_unpack(file, member, _LARGEST_HEADER_BYTES), b"")
+        array = _Array(member, *_parse_header(head[: head.find(b"\n", 12) + 1]))
+        size_bytes = array.header_bytes + math.prod(array.shape) * array.dtype.itemsize
+        if not array.dtype.hasobject and not (
+            size_bytes <= member.file_size and min(array.shape, default=0) >= 0
+        ):
             raise ValueError(f"{member.filename} is shorter than its header says")
-    return shape, dtype
+    return array
 
 
-def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> NDArray[Any]:
-    with _refusing_damage(), archive.open(member) as file:
-        values = npy.read_array(file, allow_pickle=False).reshape(-1)
+@lru_cache(maxsize=16)
+def _parse_header(data: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any], int]:
+    """The channels of a recording have the same header, and parsing one is slow."""
+    header = BytesIO(data)
+    is_first_version = npy.read_magic(header) == (1, 0)
+    read = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    return (*read(header), header.tell())
+
+
+def _read_values(file: BinaryIO, array: _Array) -> NDArray[Any]:
+    """Return an array in one dimension."""
+    with _refusing_damage():
+        data, filled, checksum = np.empty(array.member.file_size, np.uint8), 0, 0
+        for block in _unpack(file, array.member, _BLOCK_BYTES):
+            data.data[filled : filled + len(block)] = block
+            filled, checksum = filled + len(block), crc32(block, checksum)
+        if (filled, checksum) != (len(data), array.member.CRC):
+            raise ValueError(f"{array.member.filename} fails its checksum")
+        values = np.frombuffer(data, array.dtype, math.prod(array.shape), array.header_bytes)
         dtype = values.dtype.newbyteorder("=")
         if dtype.kind == "S":
             return np.strings.decode(values, "utf-8", "replace")

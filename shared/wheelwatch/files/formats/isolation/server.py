@@ -44,8 +44,8 @@ class _Server:
         for each in reserved:
             self.channels[each].reserve()
         values = self.channels[index].read()
-        if values.shape != (self.channels[index].samples,):
-            raise ValueError("a channel is not as long as its header says")
+        if values.shape != (self.channels[index].samples,) or values.dtype.kind not in "biuf":
+            raise ValueError("a channel is not what its header says")
         dtype = narrowed(values.dtype)
         self.reply(dtype=dtype.str)
         for start in range(0, len(values), BLOCK_VALUES):

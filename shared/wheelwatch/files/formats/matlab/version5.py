@@ -4,8 +4,8 @@ import math
 import os
 import struct
 import zlib
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -21,7 +21,6 @@ from wheelwatch.files.formats.tree.nodes import (
     DEEPEST,
     MOST_COLUMNS,
     Group,
-    Matrix,
     Vector,
     as_fact,
     why_no_signal,
@@ -66,25 +65,20 @@ def read_root(file: BinaryIO) -> Group:
             root.left_out[name] = OBJECT
         elif dtype is None or size_bytes <= _LOADED_AT_ONCE_BYTES or not lengths:
             small.append(name)
-        elif reason := why_no_signal(dtype, shape):
-            root.left_out[name] = reason
-        elif len(lengths) == 1:
+        elif len(lengths) == 1 and not why_no_signal(dtype, shape):
+            # SciPy looks through the file for each call, so vectors are loaded together.
             root.arrays.append(Vector(name, Column(vectors, name, lengths[0], dtype)))
         else:
-            matrix = cache(lambda name=name: load([name])[name].squeeze())
-            columns = partial(_matrix_columns, matrix, lengths, dtype)
-            root.arrays.append(Matrix(name, (lengths[0], lengths[1]), columns))
+            root.add_unloaded(name, shape, dtype, partial(_load_one, file, name))
     _add_all(root, load(small))
     order = {each.name: index for index, each in enumerate(variables)}
     root.arrays.sort(key=lambda array: order[array.name])
     return root
 
 
-def _matrix_columns(
-    matrix: Callable[[], NDArray[Any]], shape: list[int], dtype: np.dtype[Any], time_axis: int
-) -> list[Column]:
-    batch = Batch(lambda keys: [[np.moveaxis(matrix(), time_axis, 1)[key] for key in keys]])
-    return [Column(batch, key, shape[time_axis], dtype) for key in range(shape[1 - time_axis])]
+def _load_one(file: BinaryIO, name: str) -> NDArray[Any]:
+    values: NDArray[Any] = loadmat(file, variable_names=[name])[name]
+    return values
 
 
 def _list_variables(file: BinaryIO) -> Iterator[_Variable]:

@@ -112,7 +112,7 @@ def _vector(vector: Vector, scope: Scope, path: tuple[str, ...], alone: bool) ->
 
 def _is_ramp(values: NDArray[Any]) -> bool:
     """A signal without noise may also rise for a while, but not along a straight line."""
-    values = values.astype(np.float64)
+    values = np.nan_to_num(values.astype(np.float64)).clip(-1e30, 1e30)
     line = np.linspace(values[0], values[-1], len(values))
     return rises(values) and bool(np.abs(values - line).max() <= 0.1 * (line[-1] - line[0]))
 

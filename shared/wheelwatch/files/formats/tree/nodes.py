@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,31 @@ class Group:
         else:
             columns = partial(_columns, values, axes)
             self.arrays.append(Matrix(name, (shape[0], shape[1]), columns, facts or {}))
+
+    def add_unloaded(
+        self,
+        name: str,
+        shape: tuple[int, ...],
+        dtype: np.dtype[Any],
+        load: Callable[[], NDArray[Any]],
+    ) -> None:
+        """Add an array that can only be loaded whole. That waits until a column of it is read."""
+        lengths = [length for length in shape if length != 1]
+        if reason := why_no_signal(dtype, shape):
+            self.left_out[name] = reason
+        elif len(lengths) == 1:
+            batch = Batch(lambda _: [[load().ravel()]])
+            self.arrays.append(Vector(name, Column(batch, name, lengths[0], dtype)))
+        else:
+            columns = partial(_unloaded_columns, cache(load), lengths, dtype)
+            self.arrays.append(Matrix(name, (lengths[0], lengths[1]), columns))
+
+
+def _unloaded_columns(
+    load: Callable[[], NDArray[Any]], shape: list[int], dtype: np.dtype[Any], time_axis: int
+) -> list[Column]:
+    batch = Batch(lambda keys: [[np.moveaxis(load().squeeze(), time_axis, 1)[key] for key in keys]])
+    return [Column(batch, key, shape[time_axis], dtype) for key in range(shape[1 - time_axis])]
 
 
 def why_no_signal(dtype: np.dtype[Any], shape: tuple[int, ...]) -> str | None:
