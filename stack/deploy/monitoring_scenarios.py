@@ -56,7 +56,8 @@ class Scenario:
             ],
             "promql_expr_test": [
                 {
-                    "expr": f"group by (alertname, service) ({query})",
+                    # promtool's report shows the query, but not the test's name.
+                    "expr": f"group by (alertname, service) ({query}) # {self.name}",
                     "eval_time": f"{minutes}m",
                     "exp_samples": [{"labels": _labels(each), "value": 1} for each in alerts],
                 }
