@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.io import savemat
 
 from benchmarks.format_writers import START, WRITERS
 from wheelwatch.files import formats
@@ -126,6 +127,16 @@ def test_a_library_that_dies_costs_one_file(folder, site, counts, monkeypatch, e
         os.kill(read.func.__self__.process.pid, ending)
         read()
     assert not client._idle
+
+
+def test_a_file_that_crashes_scipy_spoils_no_other(folder, tmp_path, site, counts):
+    savemat(tmp_path / "p.mat", {"acc1": [1.0, 2.0]})
+    data = bytearray((tmp_path / "p.mat").read_bytes())
+    data[-24] = 0  # The samples' type, which SciPy takes as an index.
+    (tmp_path / "p.mat").write_bytes(data)
+    with pytest.raises(InputError, match="is damaged"):
+        describe_file(tmp_path / "p.mat")
+    assert_same(read_recording(folder / "v5.mat", site), counts, 2000)
 
 
 def test_threads_read_side_by_side(folder, site, counts):

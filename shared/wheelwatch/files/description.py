@@ -84,8 +84,8 @@ def _outline(name: str, channel: Channel, values: NDArray[Any]) -> Outline:
     gaps = ~np.logical_and.reduceat(present, starts)
     if gaps.any():
         values = np.where(present, values, np.nan)
-    lowest, highest = (end.reduceat(values, starts).astype(float) for end in (np.fmin, np.fmax))
-    some = values[:: len(values) // _LOOKED_AT + 1].astype(float)
+    lowest, highest = (_bounded(end.reduceat(values, starts)) for end in (np.fmin, np.fmax))
+    some = _bounded(values[:: len(values) // _LOOKED_AT + 1])
     some = some[~np.isnan(some)]
     return Outline(
         *(name, channel.unit, channel.sample_rate_hz, channel.samples),
@@ -94,6 +94,11 @@ def _outline(name: str, channel: Channel, values: NDArray[Any]) -> Outline:
         whole_numbers=np.array_equal(some, np.rint(some)),
         fault=channel.fault,
     )
+
+
+def _bounded(values: NDArray[Any]) -> FloatArray:
+    """So that sums of a damaged file's values do not overflow."""
+    return values.astype(float).clip(-1e100, 1e100)
 
 
 def _each_values(channels: tuple[Channel, ...]) -> Iterator[NDArray[Any]]:
