@@ -91,6 +91,7 @@ MATLAB = {
     "rate as Fs": {"acc1": A, "acc2": B[:, None], "Fs": 5000.0, "gains": np.array([1.0, 2, 3])},
     "interval": {"acc1": A, "acc2": B, "dt": np.float32(2e-4)},
     "time in ms": {"acc1": A, "acc2": B, "time_ms": T * 1e3},
+    "beside a temperature": {"acc1": A, "acc2": B, "timeVec": T, "T": A},
     "serial days": {"acc1": A, "acc2": B, "t": 739_677.5 + T / 86400},
     "struct": {"run": {"info": {"SampleRate": 5000}, "acc": {"acc1": A, "acc2": B}}},
     "units by name": {"acc1": A / G, "acc2": B, "fs": 5000, "units": {"acc1": "g", "acc2": "m/s2"}},

@@ -150,12 +150,10 @@ def _accelerometer(outline: Outline) -> str:
                 f"scale = {OPEN}  # the values are whole numbers: 1, unless they are counts\n"
             )
     else:
-        one = "count" if unit in UNSCALED or outline.whole_numbers else "step of 1"
-        one = quote(outline.unit or "") if unit in ELECTRICAL else one
-        scaling = (
-            f'unit = {OPEN}  # "m/s2" or "g"\n'
-            f"scale = {OPEN}  # how many of that unit make one {one}; 1 if the values are in it\n"
-        )
+        hint = "that unit per count, or 1 if the values are in that unit"
+        if unit in ELECTRICAL:
+            hint = f"that unit per {quote(outline.unit or '')}, from the sensor's sensitivity"
+        scaling = f'unit = {OPEN}  # "m/s2" or "g"\nscale = {OPEN}  # {hint}\n'
     rail = f'rail = {OPEN}  # "left" or "right", facing increasing position\n'
     mount = f'mount = {OPEN}  # "rail" or "sleeper"\n'
     return f"[[accelerometers]]\n{_channel(outline)}{rail}{mount}{scaling}"

@@ -171,19 +171,19 @@ def _read_segments(lines: Iterable[str]) -> Iterator[_Segment]:
             rows, size = [], 0
         if line.startswith("Separator,"):
             separator = ","
-        cells = _as_text(line).rstrip("\n").split(separator)
+        cells = [cell.strip(" \0\n") for cell in _as_text(line).split(separator)]
         if cells[0] in ("***Start_Special***", "***End_Special***"):
             special = "Start" in cells[0]
         elif cells[0] == _TIME and not special:
             if len(cells) > MOST_COLUMNS:
                 raise InputError(f"has over {MOST_COLUMNS} columns; export only those needed")
-            while not cells[-1].strip():
+            while not cells[-1]:
                 cells.pop()
             # The file's own date, above the first `Channels`, is not that of a channel.
             own = header if "Channels" in header else {}
             yield (segment := _Segment(own | {_TIME: cells}))
             header = {}
-        elif cells[0].strip() and not special:
+        elif cells[0] and not special:
             if segment and cells[0] not in ("Notes", "Channels") and not header and _is_row(cells):
                 raise InputError(f"has {cells[0][:20]!r} in place of a time; export it again")
             header = {} if cells[0] == "Channels" else header

@@ -51,6 +51,10 @@ def find_contents(root: Group) -> Contents:
     findings = Findings()
     leaves = list(find_leaves(root, findings))
     check_entries(len(leaves))
+    for leaf in [each for each in leaves if each.name == "T" and each.is_clock]:
+        if not _never_falls(leaf.column.head()):
+            findings.leave_out(leaf.path, "it is named as a time, but falls; rename it")
+            leaves.remove(leaf)
     own_clocks = _pair_clocks(leaves)
     paired = set(own_clocks.values())
     signals = [each for each in leaves if not each.is_clock and each not in paired]

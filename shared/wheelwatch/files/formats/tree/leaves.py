@@ -20,7 +20,9 @@ from wheelwatch.files.labels import TIME_S, known_unit, split_brackets
 _PLAIN = r"data|values?|samples|signal|raw(?:_?data)?|waveform|y(?:_?(?:data|values))?"
 _STEM = re.compile(rf"(.+?)_(?:{_PLAIN})", re.IGNORECASE)
 # A time under one of these names, if it rises. Otherwise `x` is as likely an acceleration.
-_AXIS = re.compile(r"x(?:data|values)?|axis1|indexlevel0|index")
+_AXIS = re.compile(
+    r"x(?:data|values)?|axis1|indexlevel0|index|tt|t(?:ime)?(?:vec(?:tor)?|axis|data|array|base|out)"
+)
 
 
 @dataclass(frozen=True, eq=False)
