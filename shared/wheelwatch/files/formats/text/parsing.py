@@ -102,6 +102,9 @@ class Parser:
         if separator == " " and _PADDED.search(block, 0, block.find(b"\n", 1000) + 1 or len(block)):
             separator, block = "\x1f", _mark_ends_of_cells(block, 0x1F)
             width += block.partition(b"\n")[0].rstrip(b" \t\r").endswith(b"\x1f")
+        has_commas = layout.decimal_mark == ","
+        if has_commas and separator != "," and b"." not in block:
+            block, has_commas = _with_points(block), False
         skipped = 0 if _PLAIN_START.match(block) else 1
         quoted = b'"' in block
         try:
@@ -112,7 +115,7 @@ class Parser:
                 schema={str(index): self._type(index) for index in range(width)},
                 separator=separator,
                 quote_char='"' if quoted else None,
-                decimal_comma=layout.decimal_mark == ",",
+                decimal_comma=has_commas,
                 encoding="utf8-lossy",
                 credential_provider=None,
             )
@@ -128,7 +131,7 @@ class Parser:
             or (self._type(0) is pl.String and _has_comment(block, frame.to_series(0)))
             # A stray quote joins lines.
             or (quoted and frame.height < line_ends(block) + (not block.endswith(b"\n")))
-            or (layout.decimal_mark == "," and _has_point_in_a_number(block, frame))
+            or (has_commas and _has_point_in_a_number(block, frame))
         )
         if is_doubtful:
             return None
@@ -253,6 +256,15 @@ def _mark_ends_of_cells(block: bytes, mark: int) -> bytes:
         ends = ((here == 32) | (here == 9)) & (codes[start - 1 :][: len(here)] > 32)
         target ^= ends.view(np.uint8) * (here ^ mark)
     return bytes(marked)
+
+
+def _with_points(block: bytes) -> bytes:
+    """Polars reads points faster than commas, and this is four times as fast as `replace`."""
+    codes = np.frombuffer(block, np.uint8)
+    changed = (codes == ord(",")).view(np.uint8)
+    changed *= ord(".") - ord(",")
+    changed += codes
+    return bytes(changed.data)
 
 
 def _has_comment(block: bytes, first_cells: pl.Series) -> bool:
