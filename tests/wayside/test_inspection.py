@@ -12,6 +12,7 @@ from wheelwatch.sim.scenarios import papers_layout
 from wheelwatch.sim.track import Track
 from wheelwatch.sim.traffic import random_train, with_wheel
 from wheelwatch.sim.wheels import WheelFlat
+from wheelwatch.wayside.checks.bowl import Bowls, swapped_along
 from wheelwatch.wayside.impacts import find_impacts
 from wheelwatch.wayside.inspection import inspect_recording
 from wheelwatch.wayside.signature import learn_signature
@@ -127,3 +128,13 @@ def test_recording_without_a_train_blames_no_sensor_and_clears_none(recording):
     seen = inspect(recording, lambda channels: quiet | scaled(["wheel1", "wheel2"], 0)(channels))
     assert (seen.health.faults, seen.health.sound_channels) == ((), ())
     assert faults(inspect(recording, lambda _: quiet)) == dict.fromkeys(quiet, "dead")
+
+
+@pytest.mark.parametrize(("third_feels_at", "pairs"), [(2, [(0, 1)]), (3, [])])
+def test_a_swap_is_believed_only_where_the_other_sensors_are_in_place(
+    recording, third_feels_at, pairs
+):
+    vibration = inspect(recording, lambda _: {}).vibration
+    peaks = np.eye(4)[[1, 0, third_feels_at, 3, 0, 1, 2, 3]]
+    bowls = Bowls(np.tile(2e-4 + 1e-3 * peaks, 2), np.zeros(8), np.full(8, 5e-5), 30.0)
+    assert swapped_along(vibration, bowls) == pairs

@@ -116,13 +116,16 @@ def swapped_along(vibration: Vibration, bowls: Bowls) -> list[tuple[int, int]]:
         return []
     elsewhere &= bowls.at_sensors > _AS_SHARP * np.median(bowls.own)
     elsewhere &= bowls.at_sensors >= 0.9 * bowls.at_sensors.max(axis=1, keepdims=True)
-    return [
+    pairs = [
         (one, other)
         for one, other in combinations(np.flatnonzero(elsewhere.any(axis=1)).tolist(), 2)
         if elsewhere[one, other]
         and elsewhere[other, one]
         and abs(sensors[one].position_m - sensors[other].position_m) > _APART_M
     ]
+    # Where sensors that are in place also feel the axles elsewhere, the bowls prove nothing.
+    blurred = bowls.own < _AS_SHARP * bowls.at_sensors.max(axis=1)
+    return [] if np.delete(blurred, [row for pair in pairs for row in pair]).any() else pairs
 
 
 def impossible_scales(vibration: Vibration, bowls: Bowls) -> dict[int, float]:
