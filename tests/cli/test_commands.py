@@ -29,14 +29,29 @@ def test_one_file_loads_no_slow_library_that_it_can_do_without(yard, store):
     )
     assert "defect" in out
     assert "numba" in imported
-    assert not imported & {"scipy.signal", "scipy.stats", "sklearn", "pyarrow", "matplotlib"}
+    assert not imported & {
+        "scipy.signal",
+        "scipy.stats",
+        "sklearn",
+        "pyarrow",
+        "polars",
+        "matplotlib",
+    }
 
 
 def test_help_loads_no_numeric_library():
     out, imported = _with_imports("--help")
     assert "analyze" in out
     assert "typer" in imported
-    assert not imported & {"numpy", "scipy", "numba", "onnxruntime", "pyarrow", "sqlalchemy"}
+    assert not imported & {
+        "numpy",
+        "scipy",
+        "numba",
+        "onnxruntime",
+        "pyarrow",
+        "polars",
+        "sqlalchemy",
+    }
 
 
 def test_version_is_the_package_s(wheelwatch):
