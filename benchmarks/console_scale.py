@@ -26,6 +26,8 @@ from wheelwatch_services.store.stores import Stores
 from wheelwatch_services.store.tokens import User, issue_token
 
 _ROUNDS = 21
+# They rest on more measurements in the larger store, up to 500, so they have no target.
+_ERROR_FIGURES = "a site with its error figures"
 _PAGES = {
     "alerts": "/",
     "a case": "/cases/{0.case_id}",
@@ -41,6 +43,7 @@ _PAGES = {
     "sites": "/sites",
     "a site": "/sites/{0.site_id}",
     "workshop": "/workshop",
+    _ERROR_FIGURES: "/api/sites/{0.site_id}",
 }
 _KEEPERS_PAGES = ("alerts", "closed cases", "a train")
 
@@ -57,7 +60,8 @@ def rows(name: str, filled: history_scale.FilledDatabases) -> list[Row]:
             rounds = [[each.time_ms(page, as_keeper) for each in consoles] for _ in range(_ROUNDS)]
             best_ms = [min(times_ms) for times_ms in zip(*rounds, strict=True)]
             label = f"{name}: {page}{', as a keeper' * as_keeper}"
-            found.append(history_scale.slowdown(label, [best_ms]))
+            row = history_scale.slowdown(label, [best_ms])
+            found.append(Row(row.name, row.measured) if page == _ERROR_FIGURES else row)
         return found
 
 

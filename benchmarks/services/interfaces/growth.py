@@ -13,16 +13,23 @@ Clock = Callable[[], float]
 
 _MOST_OVER_LINEAR = 1.2
 _MOST_COPIES = 3
-# Another process's clock ticks only every 10 ms, so a quick job is repeated.
-_SHORTEST_TIMING_S = 0.25
+_ROUNDS = 3
+_ENOUGH_S = 3
+# Another process's clock ticks only every 10 ms, so a round repeats a quick job.
+_SHORTEST_ROUND_S, _SHORTEST_OWN_ROUND_S = 0.2, 0.03
 
 
-def mean_ms(job: Callable[[], object], clock: Clock = time.process_time) -> float:
-    started_s, runs = clock(), 0
-    while (elapsed_s := clock() - started_s) < _SHORTEST_TIMING_S:
-        job()
-        runs += 1
-    return 1e3 * elapsed_s / runs
+def best_ms(job: Callable[[], object], clock: Clock = time.process_time) -> float:
+    """The best round leaves out a full garbage collection, which falls on any job by chance."""
+    shortest_s = _SHORTEST_OWN_ROUND_S if clock is time.process_time else _SHORTEST_ROUND_S
+    times_s: list[float] = []
+    while len(times_s) < _ROUNDS and sum(times_s) < _ENOUGH_S:
+        started_s, runs = clock(), 0
+        while (elapsed_s := clock() - started_s) < shortest_s:
+            job()
+            runs += 1
+        times_s.append(elapsed_s / runs)
+    return 1e3 * min(times_s)
 
 
 def time_growth(
@@ -34,7 +41,7 @@ def time_growth(
 ) -> Row:
     """`inputs` are keyed by their size, smallest first. The last two give the ratio."""
     job(next(iter(inputs.values())))  # The first call compiles and imports.
-    times_ms = [mean_ms(lambda each=each: job(each), clock) for each in inputs.values()]
+    times_ms = [best_ms(lambda each=each: job(each), clock) for each in inputs.values()]
     *_, smaller, larger = inputs
     ratio, most = times_ms[-1] / times_ms[-2], _MOST_OVER_LINEAR * larger / smaller
     return Row(

@@ -14,7 +14,7 @@ import psutil
 from benchmarks.harness import Row
 from benchmarks.services.interfaces.growth import (
     Clock,
-    mean_ms,
+    best_ms,
     memory_growth,
     time_growth,
     traced_bytes,
@@ -91,8 +91,8 @@ def _to_ingest(network: Network, trains: dict[int, Passing]) -> Iterator[Row]:
     yield time_growth("gRPC upload", "axles", trains, upload, both_ends)
     with _bare_stream() as stream:
         stream(longest.recording)
-        bare_ms = mean_ms(lambda: stream(longest.recording))
-    ours_ms = mean_ms(lambda: upload(longest), both_ends)
+        bare_ms = best_ms(lambda: stream(longest.recording))
+    ours_ms = best_ms(lambda: upload(longest), both_ends)
     size_mb = sum(each.nbytes for each in longest.recording.channels.values()) / 1e6
     yield Row(
         f"gRPC upload of {size_mb:.0f} MB vs a stream that drops it",

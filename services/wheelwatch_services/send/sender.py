@@ -53,7 +53,8 @@ def send_files(
 
         look_again_s = time.monotonic() + between_looks_s
         for file in retries.in_turn(complete):
-            if (now_s := time.monotonic()) >= look_again_s or not retries.is_due(file, now_s):
+            now_s = time.monotonic()
+            if (watch and now_s >= look_again_s) or not retries.is_due(file, now_s):
                 break
             outcome = courier.send(file, consists.get(file))
             if outcome.status in ("postponed", "denied"):
