@@ -3,10 +3,12 @@ import io
 import re
 import time
 from dataclasses import replace
+from datetime import UTC, datetime
 from html import unescape
 from xml.etree import ElementTree
 
 import pytest
+from xlsxwriter import Workbook
 
 from tests.console.network import MARKUP, OWN, add_train, consist
 from wheelwatch.records.consist import Consist, Wheel
@@ -72,6 +74,15 @@ def test_workshop_page_s_own_example_can_be_filed(operator, stores, like):
     assert "Filed 1 report, which closed 1 case" in words(answer)
     header = {"table": ("w.csv", example.splitlines()[0])}
     assert operator.post("/workshop", files=header).status_code == 422
+
+
+def test_workshop_page_takes_a_workbook(operator, network, tmp_path):
+    with Workbook(tmp_path / "w.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["vehicle", "axle", "side", "date", "outcome"])
+        sheet.write_row(1, 0, [OWN, 2, "left", f"{datetime.now(UTC):%Y-%m-%d}", "repaired"])
+    answer = operator.post("/workshop", files={"table": (tmp_path / "w.xlsx").read_bytes()})
+    assert "Filed 1 report, which closed 1 case" in words(answer)
 
 
 def test_chart_is_to_scale_and_its_forecast_ends_at_the_limit(operator, stores, network):

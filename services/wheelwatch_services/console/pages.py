@@ -9,7 +9,6 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from fastapi.responses import RedirectResponse
 from pydantic import AwareDatetime
 
-from wheelwatch.files.access import decode
 from wheelwatch.files.workshop_reports import parse_reports
 from wheelwatch.records.cases import CaseState
 from wheelwatch.records.errors import InputError
@@ -220,7 +219,7 @@ def workshop(request: Request, view: View) -> Response:
 
 @router.post("/workshop", dependencies=[OPERATOR])
 def file_table(request: Request, view: View, table: UploadFile) -> Response:
-    reports = parse_reports(decode(table.file.read()))
+    reports = parse_reports(table.file.read())
     if not reports:
         raise InputError("The table has a header and no rows, so nothing is filed.")
     return _show(request, view, "workshop.html", closed=view.file(reports), filed=len(reports))
