@@ -81,7 +81,7 @@ class Desk:
     def correct_consist(self) -> None:
         """Every wagon gets another number, so every reading and every case moves."""
         given = self.passing.consist.vehicles
-        shift = len(given) * (next(self._numbers) % 2)
+        shift = len(given) * next(self._numbers)
         moved = (replace(each, number=f"WW {at + shift}") for at, each in enumerate(given, 1))
         write_consist(Consist(tuple(moved)), self.folder / "consist.csv")
         self.run(vehicles.consist, self.result.passage_id, self.folder / "consist.csv")
@@ -127,12 +127,12 @@ ON_A_TRAIN: dict[str, Callable[[Desk], object]] = {
     "alerter": Desk.record_again,
     "consist": Desk.correct_consist,
     "workshop, a report a wagon": Desk.file_reports,
+    "site show, with those reports": lambda desk: desk.run(site_health.show, PLACE.site.id),
 }
 ON_SITES: dict[str, Callable[[Desk], object]] = {
     "console, sites": lambda desk: desk.get("/sites"),
     "API, sites": lambda desk: desk.get("/api/sites"),
     "site list": lambda desk: desk.run(site_health.list_sites),
-    "site show": lambda desk: desk.run(site_health.show, PLACE.site.id),
 }
 
 
