@@ -26,6 +26,8 @@ from wheelwatch.records.errors import InputError
 BLOCK_BYTES = 1 << 22
 _BLOCKS_AHEAD = 2
 _IRREGULAR_BYTES = 1 << 19
+_PROBED_BYTES = 2000
+_DOUBLE_SPACED = re.compile(rb"\r\r\n|\n\r?\n")
 _PADDED = re.compile(rb"  |\t|^ | \r?$", re.MULTILINE)
 # A block that starts otherwise could be taken for a compressed file.
 _PLAIN_START = re.compile(rb'[-+\d\s",;]')
@@ -42,7 +44,8 @@ class Parser:
         self.headings = {i: each for i, each in enumerate(layout.headings) if each.kind != "text"}
         self.problems: dict[int, str] = {}
         """The first cell of a column that is not a number, as a message."""
-        self._expect_counts = any(each.kind == "count" for each in layout.headings)
+        # Integers, and no words for a missing value, are faster to read. Assumed until it fails.
+        self._is_plain = True
         self._counted = (0, 0)
         other_mark = {".": ",", ",": "."}.get(layout.decimal_mark or "")
         self._thousands = _THOUSANDS.replace("MARK", other_mark) if other_mark else None
@@ -75,8 +78,8 @@ class Parser:
     def _finish(
         self, start_byte: int, block: bytes, frame: pl.DataFrame | None
     ) -> Iterator[pl.DataFrame]:
-        if frame is None and self._expect_counts:
-            self._expect_counts = False
+        if frame is None and self._is_plain:
+            self._is_plain = False
             frame = self._read_regular(block)
         if frame is not None:
             yield frame
@@ -99,7 +102,11 @@ class Parser:
         separator, width = layout.delimiter, layout.cells_per_row
         if b"\n" not in block:
             block = block.replace(b"\r", b"\n")
-        if separator == " " and _PADDED.search(block, 0, block.find(b"\n", 1000) + 1 or len(block)):
+        if width > 1 and _DOUBLE_SPACED.search(block, 0, _PROBED_BYTES):
+            block = b"\n".join(filter(None, block.splitlines()))
+        if separator == " " and _PADDED.search(
+            block, 0, block.find(b"\n", _PROBED_BYTES) + 1 or len(block)
+        ):
             separator, block = "\x1f", _mark_ends_of_cells(block, 0x1F)
             width += block.partition(b"\n")[0].rstrip(b" \t\r").endswith(b"\x1f")
         has_commas = layout.decimal_mark == ","
@@ -116,6 +123,7 @@ class Parser:
                 separator=separator,
                 quote_char='"' if quoted else None,
                 decimal_comma=has_commas,
+                null_values=None if self._is_plain else list(MISSING),
                 encoding="utf8-lossy",
                 credential_provider=None,
             )
@@ -148,7 +156,7 @@ class Parser:
             return pl.Boolean
         if heading.may_be_clock:
             return pl.Float64
-        return pl.Int32 if heading.kind == "count" and self._expect_counts else pl.Float32
+        return pl.Int32 if heading.kind == "count" and self._is_plain else pl.Float32
 
     def _read_irregular(self, block: bytes, start_byte: int) -> pl.DataFrame:
         layout = self._layout
