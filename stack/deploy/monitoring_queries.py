@@ -65,7 +65,7 @@ class _Walk:
 
     def _of_selector(self, node: promql.VectorSelector) -> set[str]:
         matchers = node.matchers.matchers
-        if node.name in self.recorded:
+        if node.name and node.name in self.recorded:
             labels = self.labels_of(promql.parse(self.recorded[node.name]))
             self.require([each.name for each in matchers], labels)
             return labels

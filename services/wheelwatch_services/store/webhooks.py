@@ -82,7 +82,9 @@ def put_webhook(tx: Transaction, webhook: Webhook) -> None:
 
 def all_webhooks(tx: Transaction) -> list[Webhook]:
     rows = tx.connection.execute(select(webhooks).order_by(webhooks.c.id))
-    return [Webhook(**row._asdict() | {"kinds": tuple(row.kinds.split(","))}) for row in rows]
+    return [
+        Webhook(r.id, r.host, r.url, r.secret, (*r.kinds.split(","),), r.position) for r in rows
+    ]
 
 
 def delete_webhook(tx: Transaction, webhook_id: str) -> None:

@@ -119,7 +119,7 @@ def _on_wheel(
         length_m=finding.flats[0].length_m if finding.flats else None,
         vehicle=vehicle.number,
         wheel=wheel,
-        **vars(verdict) | {"action": _qualified(verdict.action, sensor)},
+        **vars(replace(verdict, action=_qualified(verdict.action, sensor))),
     )
 
 
