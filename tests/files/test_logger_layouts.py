@@ -113,6 +113,7 @@ MATLAB = {
     "nameless with time": {"M": np.column_stack([T, BOTH])},
     "named with time": {"M": np.column_stack([BOTH, T]), "names": cell("acc1", "acc2", "t [s]")},
     "cells": {"data": cell(B, A), "names": cell("acc2", "acc1"), "fs": np.array([5e3, 5e3])},
+    "a time in each": {"acc2": np.column_stack([T, B]), "acc1": np.array([T, A])},
     "nameless cells": {"data": cell(A, B), "fs": 5000},
     "a time each": {"acc1": A, "time_acc1": T, "acc2": B, "acc2_time": T, "v": B, "t_v": T * 99},
     "beside a spectrum": {"acc1": A, "acc2": B, "fs": 5000, "f": T[:99], "Pxx": A[:99]},
@@ -143,6 +144,7 @@ BAD_MATLAB = {
     "'acc1' is left out: it is a spectrum": {"acc1": A, "acc2": B, "f": T * 1e4, "fs": 5000},
     "'Signal/values/acc1' is left out: it is a spectrum": _testlab("Hz"),
     "'psd/acc1' is left out: it is a spectrum": {"psd": {"acc1": A}, "fs": 5000},
+    "states both 5000 Hz and 10000 Hz": {"acc1": A, "fs": 5000, "dt": 1e-4},
     "'t' is uneven": {"acc1": A, "acc2": B, "t": UNEVEN},
     "states 4000 Hz, but column 't' steps at 5000": {"acc1": A, "t": T, "fs": 4000},
     "at 5000 Hz and 'acc2' at 2500 Hz": {
@@ -501,3 +503,8 @@ def test_a_pickle_beside_an_lvm_file_is_never_loaded(tmp_path):
 )
 def test_a_rounded_interval_gives_the_loggers_rate(interval, rate_hz):
     assert stated_rate_hz([("dt", interval)]) == pytest.approx(rate_hz, rel=1e-9)
+
+
+@pytest.mark.parametrize("interval", ["0.0001", "1e-04", "0.000097", "0.000098", "0.1 ms", "60"])
+def test_a_rounded_interval_does_not_contradict_a_rate(interval):
+    assert stated_rate_hz([("fs", "10240"), ("dt", interval)]) == 10240

@@ -24,7 +24,7 @@ MEGABYTE = 10**6
 CAPPED = """
 import os, resource, sys
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
-resource.setrlimit(resource.RLIMIT_DATA, (600_000_000,) * 2)
+resource.setrlimit(resource.RLIMIT_DATA, (450_000_000,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (15,) * 2)
 resource.setrlimit(resource.RLIMIT_FSIZE, (50_000_000,) * 2)
 from wheelwatch.files.recordings import read_recording

@@ -81,15 +81,21 @@ def find_properties(line: str) -> list[Property]:
 
 def stated_rate_hz(properties: Iterable[Property]) -> float | None:
     """Return the rate that the properties state, as a rate or an interval. They must agree."""
-    rates_hz, by_interval_hz = [], []
+    rates_hz, intervals = [], []
     for label, text in properties:
         unit = split_unit(label)[1]
         if is_rate_label(label):
             rates_hz.append(_quantity(label, text, unit, FREQUENCY_HZ))
         elif is_interval_label(label):
-            by_interval_hz.append(_rate_of_interval(_quantity(label, text, unit, TIME_S), text))
-    # An interval is often rounded, so it counts only where no rate is given.
-    rates_hz = rates_hz or by_interval_hz
+            intervals.append((_quantity(label, text, unit, TIME_S), text))
+    # An interval is often rounded, so beside a rate it counts only if rounding cannot explain it.
+    # One of a second or more is the time between two recordings.
+    rates_hz += [
+        _rate_of_interval(interval_s, text)
+        for interval_s, text in intervals
+        if not rates_hz
+        or (interval_s < 1 and abs(1 / (rates_hz[0] * interval_s) - 1) > 0.9 / _digits(text)[0])
+    ]
     for other_hz in rates_hz[1:]:
         if not same_rate(rates_hz[0], other_hz):
             raise InputError(
@@ -101,13 +107,18 @@ def stated_rate_hz(properties: Iterable[Property]) -> float | None:
 def _rate_of_interval(interval_s: float, text: str) -> float:
     """Return the logger's rate that rounds to an interval, as 25,600 Hz does to 0.000039 s."""
     rate_hz = float(f"{1 / interval_s:.12g}")
-    written = re.match(r"\s*(\d*)[.,](\d+)", text)
-    digits = int(written[1] + written[2][:20]) if written and len(written[1]) < 20 else 0
+    digits, decimals = _digits(text)
     # An interval that someone typed, such as 0.0003, is meant as it stands.
-    if not written or not digits or rate_hz.is_integer() or (digits < 1000 and len(written[2]) < 6):
+    if rate_hz.is_integer() or (digits < 1000 and decimals < 6):
         return rate_hz
     fitting = [each for each in _USUAL_RATES_HZ if abs(each * interval_s - 1) <= 0.51 / digits]
     return float(fitting[0]) if len(fitting) == 1 else rate_hz
+
+
+def _digits(text: str) -> tuple[int, int]:
+    """Return 39 and 6 for 0.000039: a number in units of its last digit, and its decimals."""
+    written = re.search(r"(?=[.,]?\d)(\d{0,20})[.,]?(\d{0,20})", text)
+    return (int(written[1] + written[2]) or 1, len(written[2])) if written else (1, 0)
 
 
 def _quantity(label: str, text: str, unit: str | None, units: dict[str, float]) -> float:

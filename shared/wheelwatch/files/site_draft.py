@@ -50,7 +50,9 @@ def _draft(outlines: Sequence[Outline], recording: Path) -> str:
         shapes[each.samples, each.sample_rate_hz] += 0 if _why_no_sensor(each) else each.samples
     shape = shapes.most_common(1)[0][0]
 
-    accelerometers, wheel_sensors, left_out = [], [], []
+    accelerometers: list[str] = []
+    wheel_sensors: list[str] = []
+    left_out = []
     for each in outlines:
         reason = _why_no_sensor(each)
         if (each.samples, each.sample_rate_hz) != shape:

@@ -214,7 +214,9 @@ def _table(name: str, dataset: h5py.Dataset, facts: Facts) -> Group:
         if reason := why_no_signal(dtype.base, shape):
             group.left_out[field] = reason
             continue
-        own = {key: (each[place],) for key, each in facts.items() if len(each) == len(fields) > 1}
+        own: Facts = {
+            key: (each[place],) for key, each in facts.items() if len(each) == len(fields) > 1
+        }
         for index in range(width):
             label = field if width == 1 else f"{field}/{numbered_name(index)}"
             column = Column(batch, (field, index), rows, dtype.base)

@@ -155,7 +155,9 @@ def _blocks(
 
 
 def _read_segments(lines: Iterable[str]) -> Iterator[_Segment]:
-    separator, header, segment, special = "\t", {}, None, False
+    separator, special = "\t", False
+    header: dict[str, list[str]] = {}
+    segment: _Segment | None = None
     rows: list[str] = []
     size = 0
     for line in lines:

@@ -6,6 +6,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -44,20 +45,16 @@ class _Variable(NamedTuple):
     is_object: bool
 
 
-def read_root(file: BinaryIO) -> Group:
+def read_root(path: Path) -> Group:
     root = Group("")
-    file.seek(0)
-    if matlab.matfile_version(file)[0] == 0:
-        _add_all(root, loadmat(file))
+    if matlab.matfile_version(str(path), appendmat=False)[0] == 0:
+        _add_all(root, _load(path, None))
         return root
-    variables = list(_list_variables(file))
+    with path.open("rb") as file:
+        variables = list(_list_variables(file))
     admit(sum(each.size_bytes for each in variables))
 
-    def load(names: list[str]) -> dict[str, Any]:
-        loaded: dict[str, Any] = loadmat(file, variable_names=names) if names else {}
-        return loaded
-
-    vectors = Batch(lambda names: [[each.ravel() for each in map(load(names).get, names)]])
+    vectors = Batch(partial(_load_vectors, path))
     small = []
     for name, size_bytes, shape, dtype, is_object in variables:
         lengths = [length for length in shape if length != 1]
@@ -69,15 +66,25 @@ def read_root(file: BinaryIO) -> Group:
             # SciPy looks through the file for each call, so vectors are loaded together.
             root.arrays.append(Vector(name, Column(vectors, name, lengths[0], dtype)))
         else:
-            root.add_unloaded(name, shape, dtype, partial(_load_one, file, name))
-    _add_all(root, load(small))
+            root.add_unloaded(name, shape, dtype, partial(_load_array, path, name))
+    _add_all(root, _load(path, small) if small else {})
     order = {each.name: index for index, each in enumerate(variables)}
     root.arrays.sort(key=lambda array: order[array.name])
     return root
 
 
-def _load_one(file: BinaryIO, name: str) -> NDArray[Any]:
-    values: NDArray[Any] = loadmat(file, variable_names=[name])[name]
+def _load(path: Path, names: list[str] | None) -> dict[str, Any]:
+    loaded: dict[str, Any] = loadmat(str(path), appendmat=False, variable_names=names)
+    return loaded
+
+
+def _load_vectors(path: Path, names: list[str]) -> Iterator[list[NDArray[Any]]]:
+    loaded = _load(path, names)
+    yield [loaded.pop(name).ravel() for name in names]
+
+
+def _load_array(path: Path, name: str) -> NDArray[Any]:
+    values: NDArray[Any] = _load(path, [name])[name]
     return values
 
 

@@ -72,7 +72,7 @@ def find_contents(root: Group) -> Contents:
         place = (clock.home if clock else leaf.home, leaf.column.samples)
         tables[clock, place, _rate_of(leaf.scope)].append(_signal(leaf, times, clock))
     for (clock, _, properties), channels in tables.items():
-        findings.add(channels, clock and _clock(clock), properties)
+        findings.add(channels, _clock(clock) if clock else None, properties)
 
     lengths = {leaf.column.samples for leaf in signals}
     for leaf in leaves:

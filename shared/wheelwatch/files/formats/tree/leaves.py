@@ -156,6 +156,8 @@ def _listed(
     for index, column in enumerate(columns):
         scope = Scope(levels, index, len(columns))
         label = (scope if len(columns) > 1 else scope.nearest(1)).first("name")
-        name = split_brackets(label or numbered_name(index))[0]
-        leaf = _leaf(label or name, column, scope, (*path, name), path)
+        # The one signal of `acc1 = [time, values]` is acc1.
+        name = split_brackets(label or (numbered_name(index) if len(columns) > 1 else path[-1]))[0]
+        own_path = (*path, name if label else numbered_name(index))
+        leaf = _leaf(label or name, column, scope, own_path, path)
         yield replace(leaf, numbered=not label)
