@@ -21,7 +21,7 @@ test-training: setup
 	$(BIN)/python -m pytest $$(grep -rl --include='*.py' 'importorskip("torch"' tests)
 
 bench: setup
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # These name the programs that they need, if one is missing. ARGS=--help lists their options.
 bench-services: setup
