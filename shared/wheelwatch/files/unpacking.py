@@ -30,7 +30,7 @@ def unpacked(path: Path) -> Iterator[Path]:
                 while block := source.read(_BLOCK_BYTES):
                     check_recording_size(target.tell() + len(block))
                     target.write(block)
-        except (igzip.BadGzipFile, EOFError, isal_zlib.error) as error:
+        except (igzip.BadGzipFile, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
             raise InputError(f"is not a whole gzip file ({error}); copy it again") from error
         if not plain.stat().st_size:
             raise InputError("is empty once unpacked; export it again")

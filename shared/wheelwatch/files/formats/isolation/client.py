@@ -42,7 +42,6 @@ class _Reader:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            pipesize=1 << 18,
             env=os.environ | _ENVIRONMENT | {"PYTHONPATH": search_path},
             # Out of reach of Ctrl-C, which would otherwise read as a damaged file.
             start_new_session=True,
