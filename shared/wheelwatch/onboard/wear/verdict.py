@@ -5,7 +5,6 @@ import numpy as np
 from wheelwatch.onboard.trained_range import SPAN_MARGIN, check_within
 from wheelwatch.onboard.wear.features import describe, select_channels, split_features
 from wheelwatch.onboard.wear.states import judge_states
-from wheelwatch.onboard.wear.tread import damage_ratio
 from wheelwatch.onboard.windows import as_sentences, describe_windows, median_interval
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.result import Level
@@ -64,6 +63,8 @@ def judge_wear(record: WearRecord, model: WearModel) -> WearVerdict:
 
 def _read_picture(picture: Picture, model: PictureModel | None) -> tuple[bytes, float]:
     """Return the network that takes the picture's damage ratio, and that ratio."""
+    from wheelwatch.onboard.wear.tread import damage_ratio  # The image leaves OpenCV out.
+
     if model is None:
         raise InputError("the model was trained without pictures")
     if picture.shape != model.shape:
