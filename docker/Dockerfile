@@ -5,13 +5,16 @@ RUN python -m venv --without-pip /opt/wheelwatch
 ENV CC=false PIP_CONSTRAINT=/src/constraints.txt PIP_NO_CACHE_DIR=1
 WORKDIR /src
 
+# No service uses these, and they are large. `--build-arg LEFT_OUT=none` keeps them.
+ARG LEFT_OUT="matplotlib|opencv|polars|pyarrow"
+
 # The libraries come before the source, so that a change to it does not install them again.
 COPY pyproject.toml constraints.txt ./
-RUN python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" > requirements.txt \
+RUN python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" \
+    | grep -vE "^($LEFT_OUT)" > requirements.txt \
     && python -m pip --python /opt/wheelwatch/bin/python install --no-compile --requirement requirements.txt \
     && cd /opt/wheelwatch/lib/python*/site-packages \
     && find . -type d -name tests -prune -exec rm -r {} + \
-    && rm -r pyarrow/include pyarrow/*flight* \
     && python -m compileall -q -j 0 --invalidation-mode unchecked-hash .
 
 COPY README.md ./

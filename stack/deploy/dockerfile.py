@@ -69,7 +69,7 @@ def _instructions(text: str) -> Iterator[tuple[str, str]]:
 def _configured(image: Image, keyword: str, text: str) -> Image:
     old = image.default
     match keyword:
-        case "ENV":
+        case "ARG" | "ENV":
             pairs = (each.split("=", 1) for each in shlex.split(text))
             new = {name: Template(value).substitute(old.environment) for name, value in pairs}
             return replace(image, default=replace(old, environment={**old.environment, **new}))

@@ -25,6 +25,13 @@ with event.install_recorder("numba:run_pass") as passes:
     warm_kernels()
 print(*sorted({each.data["qualname"] for _, each in passes.buffer}))
 """
+_EVERY_IMPORT = """
+import importlib, pkgutil, wheelwatch_services, wheelwatch.onboard.unit
+for each in pkgutil.walk_packages(wheelwatch_services.__path__, "wheelwatch_services."):
+    if ".cli." not in each.name:
+        importlib.import_module(each.name)
+"""
+"""A service imports some modules only when it needs them, and the image leaves libraries out."""
 
 
 def check_image(image: Image, folder: Path) -> str:
@@ -36,6 +43,7 @@ def check_image(image: Image, folder: Path) -> str:
 
     scratch = Mount(new_folder(folder, 0o1777), "/tmp")
     container = replace(image.default, name="the image", read_only=True, mounts=[scratch])
+    container.execute("python", "-c", _EVERY_IMPORT)
     compiled = container.execute("python", "-c", _ON_ANOTHER_PROCESSOR).strip()
     require(not compiled, f"on another model of processor, the image compiled: {compiled}")
     files = (each for each in image.path("/opt/wheelwatch").rglob("*") if not each.is_symlink())

@@ -19,16 +19,20 @@ def stores(tmp_path):
         yield opened
 
 
-def test_first_train_alerts_and_the_next_is_sound(stores):
+def test_first_train_alerts_the_next_is_sound_and_a_real_site_ends_them(stores):
+    uploads = simulated_uploads(stores)
     first, second = (
         run_stages(Upload(each.site_id, "train", each.recording, None), stores)
-        for each in islice(simulated_uploads(stores), 2)
+        for each in islice(uploads, 2)
     )
     assert first.alerts
     assert not second.alerts
     assert {each.id: each.state for each in list_sites(stores.database)} == dict.fromkeys(
         SITE_IDS, "live"
     )
+    add_site(papers_layout("north"), "someone", stores)
+    with pytest.raises(InputError, match="has the site 'north'"):
+        next(uploads)
 
 
 def test_network_with_a_real_site_gets_no_simulated_one(stores):
@@ -36,11 +40,3 @@ def test_network_with_a_real_site_gets_no_simulated_one(stores):
     with pytest.raises(InputError, match="has the site 'north'"):
         next(simulated_uploads(stores))
     assert [each.id for each in list_sites(stores.database)] == ["north"]
-
-
-def test_trains_stop_when_a_real_site_is_added(stores):
-    uploads = simulated_uploads(stores)
-    next(uploads)
-    add_site(papers_layout("north"), "someone", stores)
-    with pytest.raises(InputError, match="has the site 'north'"):
-        next(uploads)
