@@ -85,3 +85,7 @@ def main() -> None:
     except (InputError, OSError) as error:
         say(f"wheelwatch: {error}", style="red")
         sys.exit(1)
+    except ModuleNotFoundError as error:
+        remedy = "for the image, build it with --build-arg LEFT_OUT=none"
+        say(f"wheelwatch: this needs {error.name}, which is not installed; {remedy}", style="red")
+        sys.exit(1)
