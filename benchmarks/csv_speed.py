@@ -126,6 +126,8 @@ def _race(case: Case, path: Path, timer: Callable[[], float]) -> list[float]:
     """Return the best time of each reader, over rounds in which the two take turns."""
     import pandas as pd
 
+    if timer is time.process_time:
+        pd.set_option("mode.max_threads", 1)
     site = _site(case)
     readers = (lambda: read_recording(path, site), lambda: pd.read_csv(path, **case.pandas_options))
     best_s = [np.inf, np.inf]

@@ -421,6 +421,13 @@ def test_uff_samples_equal_pyuffs(tmp_path, header, spacing):
     check(path, expected=[each["data"] * G for each in pyuff.UFF(str(path)).read_sets()])
 
 
+def test_uff_with_bare_carriage_returns_is_refused_for_them(tmp_path):
+    write_uff(path := tmp_path / "p.uff", {"acc1": A}, 5e3)
+    path.write_bytes(b"\r".join(path.read_bytes().splitlines()))
+    with pytest.raises(InputError, match="ends its lines with a bare CR"):
+        check(path)
+
+
 def test_uff_functions_with_one_title_go_by_their_points(tmp_path):
     write_uff(tmp_path / "p.uff", {"a": A, "b": B}, 5e3, id1="Time history")
     check(tmp_path / "p.uff", site_of("1:+Z", "2:+Z"))

@@ -1,19 +1,15 @@
 """Reads Excel and OpenDocument workbooks as rows of text."""
 
-import json
-import subprocess
-import sys
 from pathlib import Path
-from typing import Any
-
-from wheelwatch.files.labels import quote
-from wheelwatch.records.errors import InputError
+from tempfile import NamedTemporaryFile
 
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_READER = Path(__file__).with_name("workbook_process.py")
-_LONGEST_WAIT_S = 60
+_UNREADABLE = (
+    "is not a whole workbook, or spans too many cells ({cause}); "
+    "delete stray cells, and save it again as .xlsx or CSV, without a password"
+)
 
 
 class StoredNumber(str):
@@ -28,29 +24,12 @@ def is_workbook(data: bytes) -> bool:
 
 def read_sheets(data: bytes) -> dict[str, list[list[str]]]:
     """Return each visible sheet's rows from the first, without the empty cells at their ends."""
-    try:
-        # -P, because this folder's site.py would hide Python's own.
-        reader = subprocess.run(
-            [sys.executable, "-P", _READER],
-            input=data,
-            capture_output=True,
-            timeout=_LONGEST_WAIT_S,
-            check=True,
-        )
-    except (subprocess.CalledProcessError, subprocess.TimeoutExpired):
-        answer = {"too_large": "spans too many cells to be read, or is damaged"}
-    else:
-        answer = json.loads(reader.stdout)
-    if "too_large" in answer:
-        raise InputError(
-            f"{answer['too_large']}; delete stray cells and other sheets, or save it as CSV"
-        )
-    if "damaged" in answer:
-        raise InputError(
-            f"is not a whole workbook ({quote(answer['damaged'])}); "
-            "save it again as .xlsx or CSV, without a password"
-        )
-    sheets: Any = answer["sheets"]
+    from wheelwatch.files.formats.isolation.client import read_isolated  # Loads NumPy.
+
+    with NamedTemporaryFile() as file:
+        file.write(data)
+        file.flush()
+        sheets = read_isolated(f"{__package__}.sheets", Path(file.name), _UNREADABLE)
     return {name: [_as_cells(row) for row in rows] for name, rows in sheets.items()}
 
 

@@ -60,6 +60,9 @@ def open_contents(path: Path) -> Iterator[Contents]:
     with path.open("rb") as file:
         functions, findings = list(_list_functions(file)), Findings()
         if not functions:
+            file.seek(0)
+            if re.match(rb"\s*-1 *\r(?!\n)", file.read(_LONGEST_LINE)):
+                raise InputError("ends its lines with a bare CR; save it with LF or CRLF line ends")
             raise InputError("has no dataset 58; export the time histories as UFF58")
         uses = Counter(name for each in functions for name in _names(each))
         for number, function in enumerate(functions, 1):

@@ -110,6 +110,15 @@ def open_isolated(module: str, title: str, path: Path) -> Iterator[Contents]:
             ) from error
 
 
+def read_isolated(module: str, path: Path, refusal: str) -> Any:
+    """Return `module.read(path)`, by way of JSON. `refusal` has a place for a failure's cause."""
+    with _reader_with(module) as reader:
+        try:
+            return reader.ask("read_whole", path=str(path.absolute()))["result"]
+        except _LibraryError as error:
+            raise InputError(refusal.format(cause=error)) from error
+
+
 @contextmanager
 def _reader_with(module: str) -> Iterator[_Reader]:
     reader = _take_reader()

@@ -51,6 +51,10 @@ class _Server:
         for start in range(0, len(values), BLOCK_VALUES):
             self.replies.write(np.ascontiguousarray(values[start:][:BLOCK_VALUES], dtype).data)
 
+    def read_whole(self, path: str) -> None:
+        allowance.begin(Path(path).stat().st_size)
+        self.reply(result=self.module.read(Path(path)))
+
     def close(self) -> None:
         self.channels = ()
         self.file.close()

@@ -23,7 +23,7 @@ from wheelwatch.files.formats.text.stamps import is_stamp, times_of_day_s
 from wheelwatch.files.labels import quote
 from wheelwatch.records.errors import InputError
 
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 23
 _BLOCKS_AHEAD = 2
 _IRREGULAR_BYTES = 1 << 19
 _PROBED_BYTES = 2000

@@ -1,21 +1,20 @@
-"""Reads a workbook from standard input, and prints its visible sheets, or a fault, as JSON.
+"""Reads a workbook's visible sheets. It runs in the reading process: see `formats.isolation`.
 
-It runs as a process of its own, under limits. Calamine allocates a sheet's whole span at once, and
-ends the process if that fails, so a file of 5 kB could otherwise stop the console.
+Calamine allocates a sheet's whole span at once, and ends the process if that fails, so a file of
+5 kB could otherwise stop the console.
 """
 
-import json
 import re
-import sys
 from contextlib import suppress
 from datetime import timedelta
 from io import BytesIO
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
 
 from python_calamine import (
+    CalamineError,
     CalamineSheet,
     CalamineWorkbook,
     CellError,
@@ -24,19 +23,26 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from wheelwatch.records.errors import InputError
+
 _MOST_CELLS = 2_000_000
 _MOST_UNPACKED_BYTES = 100_000_000
-_MOST_MEMORY_BYTES = 1 << 29
-_MOST_PROCESSOR_S = 10
-_TOO_MANY_CELLS = f"spans more than {_MOST_CELLS:,} cells"
+_REMEDY = "delete stray cells and other sheets, or save it as CSV"
+_TOO_MANY_CELLS = f"spans more than {_MOST_CELLS:,} cells; {_REMEDY}"
 _UNCALCULATED = "#NO RESULT: open the workbook and save it"
 _FORMULA = re.compile(
     rb'<c r="([A-Z]{1,3})(\d+)"[^<>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v>([^<]*)</v>)?</c>'
 )
 
 
-class _TooLargeError(Exception):
-    pass
+def read(path: Path) -> dict[str, list[list[Any]]]:
+    """Return each sheet's rows from the first. A cell is text, a number or a truth value."""
+    try:
+        return _read(path.read_bytes())
+    except CalamineError as error:
+        if "Cell limit" in str(error):
+            raise InputError(_TOO_MANY_CELLS) from error
+        raise
 
 
 def _read(data: bytes) -> dict[str, list[list[Any]]]:
@@ -48,7 +54,7 @@ def _read(data: bytes) -> dict[str, list[list[Any]]]:
             sheet = book.get_sheet_by_name(each.name)
             last_row, last_column = sheet.end or (0, 0)
             if (cells := cells + (last_row + 1) * (last_column + 1)) > _MOST_CELLS:
-                raise _TooLargeError(_TOO_MANY_CELLS)
+                raise InputError(_TOO_MANY_CELLS)
             sheets[each.name] = _rows(sheet, uncalculated.get(each.name, []))
     return sheets
 
@@ -65,13 +71,13 @@ def _rows(sheet: CalamineSheet, uncalculated: list[tuple[int, int]]) -> list[lis
             for row in range(top + 1, min(bottom + 1, len(rows))):
                 if is_used[row] and column < len(rows[row]):
                     rows[row][column] = rows[top][column]
-    return rows
+    return [list(map(_plain, row)) for row in rows]
 
 
 def _check_archive(archive: ZipFile) -> dict[str, list[tuple[int, int]]]:
     """Return each sheet's formulas that have no result, as programs other than Excel save them."""
     if sum(each.file_size for each in archive.infolist()) > _MOST_UNPACKED_BYTES:
-        raise _TooLargeError(f"unpacks to more than {_MOST_UNPACKED_BYTES // 10**6} MB")
+        raise InputError(f"unpacks to more than {_MOST_UNPACKED_BYTES // 10**6} MB; {_REMEDY}")
     if "xl/workbook.xml" not in archive.namelist():
         return {}
     book = archive.read("xl/workbook.xml")
@@ -94,32 +100,9 @@ def _column_index(letters: bytes) -> int:
     return int(sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))) - 1
 
 
-def _as_text(cell: object) -> str:
+def _plain(cell: object) -> object:
     if isinstance(cell, CellError):
         return cell.value
-    return str(cell).replace(",", "") if isinstance(cell, timedelta) else str(cell)
-
-
-def main() -> None:
-    if sys.platform == "linux":
-        from resource import RLIMIT_AS, RLIMIT_CORE, RLIMIT_CPU, getrlimit, setrlimit
-
-        limits = {RLIMIT_AS: _MOST_MEMORY_BYTES, RLIMIT_CPU: _MOST_PROCESSOR_S, RLIMIT_CORE: 0}
-        for kind, most in limits.items():
-            lowest = min(each for each in (most, *getrlimit(kind)) if each >= 0)
-            setrlimit(kind, (lowest, lowest))
-    answer: dict[str, object]
-    try:
-        answer = {"sheets": _read(sys.stdin.buffer.read())}
-    except _TooLargeError as error:
-        answer = {"too_large": str(error)}
-    except MemoryError:
-        raise
-    except Exception as error:  # Three parsers, each with errors of its own.
-        is_large = "Cell limit" in str(error)
-        answer = {"too_large": _TOO_MANY_CELLS} if is_large else {"damaged": str(error)}
-    print(json.dumps(answer, default=_as_text))
-
-
-if __name__ == "__main__":
-    main()
+    if isinstance(cell, timedelta):
+        return str(cell).replace(",", "")
+    return cell if isinstance(cell, int | float) else str(cell)
