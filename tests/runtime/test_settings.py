@@ -13,7 +13,8 @@ from wheelwatch_services.runtime.settings import Settings, from_environment
 from wheelwatch_services.runtime.topics import PASSAGES
 from wheelwatch_services.store.database import Database
 
-DOCS = (Path(__file__).parents[2] / "docs/services.md").read_text()
+PAGES = Path(__file__).parents[2] / "docs"
+DOCS = (PAGES / "services.md").read_text() + (PAGES / "monitoring.md").read_text()
 
 
 @pytest.mark.parametrize(
