@@ -58,8 +58,7 @@ def s3_server() -> Iterator[S3]:
             [weed, "server", *_options(folder, port)],
             folder / "seaweedfs.log",
             is_ready=lambda: is_listening(port) and _stores(environment),
-            # With the default of seven volumes at a time, the second write waits 13 s.
-            environment=environment | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"},
+            environment=environment,
         )
         try:
             process.start()
