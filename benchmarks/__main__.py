@@ -35,7 +35,7 @@ def _history() -> Iterator[Row]:
             ("PostgreSQL", history_scale.filled_databases(servers.postgres.new_database)),
         ):
             with filling as both:
-                yield from console_scale.rows(name, both)
+                yield from console_scale.rows(name, both, worst_only=True)
                 yield from history_scale.rows(name, both)
 
 

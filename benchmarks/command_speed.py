@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from benchmarks.harness import Row, tenfold
 from benchmarks.shapes import Shape
@@ -45,6 +46,9 @@ def _start_rows(site: Path, recording: Path) -> Iterator[Row]:
     ]
     imports_s, help_s, one_s = map(min, zip(*rounds_s, strict=True))
     yield Row("`--help`", f"{help_s:.2f} s")
+    with TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
+        first_s = _run_s("analyze", site, recording)
+    yield Row("`analyze`, the first after an install, which compiles", f"{first_s:.0f} s")
     yield Row(
         "`analyze`, one file, vs importing NumPy, `scipy.signal` and Numba",
         f"{one_s / imports_s:.2f}x the time: {one_s:.2f} vs {imports_s:.2f} s",

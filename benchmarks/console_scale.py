@@ -48,12 +48,12 @@ _PAGES = {
 _KEEPERS_PAGES = ("alerts", "closed cases", "a train")
 
 
-def rows(name: str, filled: history_scale.FilledDatabases) -> list[Row]:
+def rows(name: str, filled: history_scale.FilledDatabases, worst_only: bool = False) -> list[Row]:
     """Time whole requests, from the token's check to the compressed page."""
     with ExitStack() as stack:
         consoles = [_Console(stack, *each) for each in filled]
         asked = [(page, False) for page in _PAGES] + [(page, True) for page in _KEEPERS_PAGES]
-        found = []
+        pages, untargeted = [], []
         for page, as_keeper in asked:
             # By the clock, which counts a server's work too. The sizes take turns, and their best
             # times count, so that other load on the machine does not.
@@ -61,8 +61,14 @@ def rows(name: str, filled: history_scale.FilledDatabases) -> list[Row]:
             best_ms = [min(times_ms) for times_ms in zip(*rounds, strict=True)]
             label = f"{name}: {page}{', as a keeper' * as_keeper}"
             row = history_scale.slowdown(label, [best_ms])
-            found.append(Row(row.name, row.measured) if page == _ERROR_FIGURES else row)
-        return found
+            if page == _ERROR_FIGURES:
+                untargeted.append(Row(row.name, row.measured))
+            else:
+                pages.append((best_ms[1] / best_ms[0], row))
+    if worst_only:
+        worst = max(pages, key=lambda each: each[0])[1]
+        return [replace(worst, name=f"{worst.name} (the worst of {len(pages)} pages)"), *untargeted]
+    return [*(row for _, row in pages), *untargeted]
 
 
 class _Console:

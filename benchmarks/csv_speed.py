@@ -74,12 +74,12 @@ def rows() -> Iterator[Row]:
         CASES, sizes_mb, clock_s, processor_s, strict=True
     ):
         measured = (
-            f"{peer_s / ours_s:.1f}x: {1e3 * ours_s:.1f} vs {1e3 * peer_s:.1f} ms; "
+            f"{peer_s / ours_s:.2f}x: {1e3 * ours_s:.1f} vs {1e3 * peer_s:.1f} ms; "
             f"one thread {one[1] / one[0]:.1f}x"
         )
-        name = f"CSV, {case.name}, {size_mb:.{size_mb < 1:d}f} MB"
+        name = f"CSV vs pandas: {case.name}, {size_mb:.{size_mb < 1:d}f} MB"
         if case.has_target:
-            yield Row(name, measured, f">= {SPEEDUP}x by the clock", peer_s >= SPEEDUP * ours_s)
+            yield Row(name, measured, f">= {SPEEDUP}x", peer_s >= SPEEDUP * ours_s)
         else:
             yield Row(name, measured)
     growth = processor_s[CASES.index(LARGER)][0] / processor_s[CASES.index(SMALLER)][0]

@@ -115,7 +115,7 @@ def _peak_bytes(work: Callable[[], object]) -> int:
 def _row(name: str, cost: Cost, size_bytes: int) -> Row:
     return Row(
         name,
-        f"{1e3 * cost.time_s:.0f} ms; {cost.peak_bytes / 1e6:.0f} MB for {size_bytes / 1e6:.1f}",
+        f"{1e3 * cost.time_s:.0f} ms; {cost.peak_bytes / 1e6:.0f} MB for {size_bytes / 1e6:.1f} MB",
         f"<= 3x + {CONSTANT_BYTES / 1e6:.0f} MB",
         cost.peak_bytes <= 3 * size_bytes + CONSTANT_BYTES,
     )

@@ -51,7 +51,7 @@ def rows(servers: Servers) -> Iterator[Row]:
 
     yield Row("warm analyze, CPU a passage", f"{analyze_ms:.1f} ms")
     for name, each_ms in zip(SIX, used_ms, strict=True):
-        yield Row(f"  {name}", f"{each_ms:.1f} ms")
+        yield Row(f"{name}, CPU a passage", f"{each_ms:.1f} ms")
     ratio = used_ms.sum() / analyze_ms
     yield Row(
         "services, CPU a passage", f"{ratio:.2f}x: {used_ms.sum():.1f} ms", "<= 2x", ratio <= 2

@@ -84,7 +84,7 @@ console:
     tlsSecret: ""
     annotations: {}
 
-# Memory follows docs/capacity.md, and the processor requests cover ten times its design load.
+# Memory follows docs/capacity.md, and the processor requests cover ten times the load of 200 sites.
 # There are no processor limits, which would only delay an alert. Each service also takes
 # `settings` of its own.
 services:
