@@ -57,8 +57,8 @@ def test_tls_serves_only_those_who_trust_it_and_takes_up_a_renewal(
     upload("old")
     certify("new")
     upload("new")
-    for trusting in (None, "old"):
-        with pytest.raises(TryLaterError):
+    for trusting, cause in ((None, "--ca-file"), ("old", "CERTIFICATE_VERIFY_FAILED")):
+        with pytest.raises(TryLaterError, match=cause):
             upload(trusting)
     assert len(site.published()) == 2
 

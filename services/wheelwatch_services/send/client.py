@@ -1,5 +1,6 @@
 """One attempt to upload one recording."""
 
+import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -58,7 +59,8 @@ class IngestClient:
         self.address = address
         loopback = is_loopback(address)
         options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not loopback))]
-        if loopback and ca_file is None:
+        self._plain = loopback and ca_file is None
+        if self._plain:
             self._channel = grpc.insecure_channel(address, options)
         else:
             trusted = grpc.ssl_channel_credentials(_read_authorities(ca_file) if ca_file else None)
@@ -102,7 +104,11 @@ class IngestClient:
             yield
         except grpc.RpcError as error:
             kind = _ERRORS.get(error.code(), TryLaterError)
-            raise kind(f"{self.address}: {error.details()} ({error.code().name})") from error
+            message = f"{self.address}: {error.details()} ({error.code().name})"
+            # A TLS server hangs up on plain text, and gRPC says no more than that.
+            if self._plain and re.search("Socket closed|reset by peer", message):
+                message += "; if ingest serves TLS, name its authority with --ca-file"
+            raise kind(message) from error
 
     def close(self) -> None:
         self._channel.close()
