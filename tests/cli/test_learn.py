@@ -66,6 +66,7 @@ def test_too_few_passages_still_teach_the_per_wheel_detector(learn, yard, store,
     run = learn(yard / "healthy.npz", yard / "damaged.npz", tmp_path / "absent.npz")
     assert run.status == 0
     assert "No whole-passage baseline" in run.err
+    assert "nor a sensor fault, but it needs 20" in run.err
     assert f"Left out {tmp_path / 'absent.npz'}" in run.err
     model = live_model(store)
     assert (model.baseline, model.learning.passages) == (None, 2)

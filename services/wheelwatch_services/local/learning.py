@@ -17,7 +17,7 @@ from wheelwatch.wayside.networks import general_model_id
 from wheelwatch.wayside.severity.grading import learn_severity, measured_level
 from wheelwatch.wayside.signature import learn_signature
 from wheelwatch.wayside.wheels import describe_wheels, keep_defects, weigh_against_site
-from wheelwatch.wayside.whole_passage import learn_baseline
+from wheelwatch.wayside.whole_passage import FEWEST_PASSAGES, learn_baseline
 from wheelwatch_services.feature_extractor.stage import extract_features
 from wheelwatch_services.local.analysis import ingest_file
 from wheelwatch_services.local.feature_order import choose_order
@@ -89,9 +89,11 @@ def learn_site(
     try:
         baseline = learn_baseline(healthy, false_alarm_rate, methods.protocol)
     except InputError as error:
+        too_few = f"but it needs {FEWEST_PASSAGES}; learn from more recordings"
+        cause = too_few if len(healthy) < FEWEST_PASSAGES else f"and {error}"
         notice = (
             f"No whole-passage baseline: {len(healthy)} of {len(passages)} passages have neither "
-            f"a finding nor a sensor fault, and {error}. The per-wheel detector was learned."
+            f"a finding nor a sensor fault, {cause}. The per-wheel detector was learned."
         )
     if baseline and methods.severity:
         levels = [
