@@ -4,6 +4,14 @@ import pytest
 
 from wheelwatch.studies.onboard.flats import study
 
+OWN_BOOK = """
+format_version = 1
+name = "harbour"
+version = "3"
+source = "Instruction 12"
+rules = [{ id = "flat", length_mm = "> 20" }]
+"""
+
 
 @pytest.fixture(scope="module")
 def fleet(wheelwatch, tmp_path_factory):
@@ -30,7 +38,9 @@ def test_longest_flat_stops_the_train(wheelwatch, fleet):
     assert (verdict["status"], verdict["polygon_order"]) == ("defect", None)
     assert [flat["length_mm"] for flat in verdict["flats"]] == pytest.approx(true_mm(row), rel=0.25)
     assert verdict["alert"]["level"] == "stop"
-    assert "stop under korea-urban" in judge(wheelwatch, folder, row, "--rules", "korea-urban").out
+    (folder / "own.toml").write_text(OWN_BOOK)
+    for book, name in (("korea-urban", "korea-urban"), (folder / "own.toml", "harbour")):
+        assert f"stop under {name}" in judge(wheelwatch, folder, row, "--rule-book", book).out
 
 
 def test_own_model_learns_the_workshops_ruler(wheelwatch, fleet, monkeypatch):

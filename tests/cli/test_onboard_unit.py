@@ -61,6 +61,7 @@ def test_each_kind_alerts_on_its_own_case(wheelwatch, analysed):
     folder, stores, (flat, weaving, worn, _) = analysed
     assert flat["wheels"][0]["length_mm"] == pytest.approx(1000 * vehicle.FLAT_M, rel=0.2)
     assert flat["alerts"][0]["citation"]["book"] == "gcu"
+    assert [each["simulated_model"] for each in flat["onboard"]] == [True]
     assert weaving["alerts"][0]["condition"]["value"] == pytest.approx(vehicle.CONICITY, rel=0.2)
     record = WearRecord(vehicle.worn().sample_rate_hz, vehicle.worn().channels)
     alone = judge_wear(record, read_model(WearModel, wear.SHIPPED_MODEL))
@@ -177,6 +178,7 @@ def test_own_model_is_archived_with_the_unit(wheelwatch, tmp_path):
     text = vehicle.UNIT_FILE.replace('unit = "g"', 'unit = "g"\nmodel = "own.model"')
     (result,) = analyze(wheelwatch, tmp_path, vehicle.weaving(0.15), text=text).lines
     assert result["alerts"][0]["level"] == "repair"
+    assert [each["simulated_model"] for each in result["onboard"]] == [False]
     (tmp_path / "own.model").unlink()
     with closing(Stores.in_folder(tmp_path / "store")) as stores:
         (decision,) = audit_passage(result["passage_id"], stores)["decisions"]

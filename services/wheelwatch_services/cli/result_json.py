@@ -44,7 +44,7 @@ def result_line(result: Result) -> str:
 
 
 def _sensor(verdict: SensorVerdict) -> dict[str, Any]:
-    names = ("method", "axle", "side", "status", "reason")
+    names = ("method", "axle", "side", "status", "reason", "simulated_model")
     condition = verdict.condition and vars(verdict.condition)
     return {name: getattr(verdict, name) for name in names} | {"condition": condition}
 

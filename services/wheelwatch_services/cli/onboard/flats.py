@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from wheelwatch_services.cli.acting import read_book
 from wheelwatch_services.cli.onboard.verdicts import File, Json, Model, SampleRate, Unit
 from wheelwatch_services.cli.terminal import warn
 
@@ -22,8 +23,8 @@ def flats(
     sample_rate_hz: SampleRate = None,
     unit: Unit = None,
     model: Model = None,
-    rules: Annotated[
-        str, typer.Option(metavar="BOOK", help="The shipped rule book that sets the alert.")
+    rule_book: Annotated[
+        str, typer.Option(metavar="BOOK", help="A shipped rule book's name, or your own file.")
     ] = "gcu",
     json: Json = False,
 ) -> None:
@@ -33,10 +34,9 @@ def flats(
     from wheelwatch.onboard.flats import SHIPPED_MODEL
     from wheelwatch.onboard.flats.judging import judge_axle_box
     from wheelwatch.records.axle_box import FlatsModel
-    from wheelwatch.rules.books import shipped_book
     from wheelwatch_services.cli.onboard.flats_report import print_verdict, verdict_fields
 
-    book = shipped_book(rules)
+    book = read_book(rule_book)
     speed_m_s = None if speed_kmh is None else speed_kmh / 3.6
     record, notes = read_axle_box(
         file,
