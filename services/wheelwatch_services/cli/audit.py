@@ -12,7 +12,8 @@ import typer
 from wheelwatch.records.errors import InputError
 from wheelwatch_services.cli.acting import VehicleNumber, existing_stores
 from wheelwatch_services.cli.options import Jobs, Store
-from wheelwatch_services.cli.terminal import counted, say, with_progress
+from wheelwatch_services.cli.terminal import say, with_progress
+from wheelwatch_services.report.wording import counted
 
 
 def audit(

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from wheelwatch.records.errors import InputError
-from wheelwatch_services.cli.terminal import counted, output, plain, say
+from wheelwatch_services.cli.terminal import output, plain, say
+from wheelwatch_services.report.wording import counted
 
 dead_letters = typer.Typer(
     no_args_is_help=True, help="List and replay the records that a service could not use."

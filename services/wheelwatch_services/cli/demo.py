@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated
@@ -50,4 +51,7 @@ def demo(
     results = list(analyze_files(site, fresh, store, jobs))
     print_beside_truth(results, [trains[path].defects for path in fresh])
     report_on_files(out / "report.html", site, fresh, results)
-    say(f"Next, see its alerts and wheels: wheelwatch console --store {shlex.quote(str(store))}")
+    # `make demo` leaves the program off the PATH.
+    program = "wheelwatch" if shutil.which("wheelwatch") else sys.argv[0]
+    console = shlex.join([program, "console", "--store", str(store)])
+    say(f"Next, see its alerts and wheels: {console}")

@@ -20,8 +20,9 @@ from wheelwatch.wayside.layouts.advice import (
     try_layouts,
 )
 from wheelwatch_services.cli.result_table import new_table
-from wheelwatch_services.cli.terminal import counted, output, plain, warn, with_progress
+from wheelwatch_services.cli.terminal import output, plain, warn, with_progress
 from wheelwatch_services.local.parallel import map_in_order
+from wheelwatch_services.report.wording import counted
 
 Scores = dict[str, list[LayoutScore]]
 

@@ -11,7 +11,8 @@ from rich.text import Text
 from wheelwatch.records.findings import WheelFinding
 from wheelwatch.records.result import Alert, Level, Result, Status, millimetres
 from wheelwatch.rules.alerts import alert_of, judged_findings
-from wheelwatch_services.cli.terminal import counted, output, plain
+from wheelwatch_services.cli.terminal import output, plain
+from wheelwatch_services.report.wording import counted
 
 _STYLES: dict[Status | Level, str] = {
     "clear": "green",

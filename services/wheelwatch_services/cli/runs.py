@@ -16,12 +16,13 @@ from wheelwatch.rules.books import RuleBook, shipped_book
 from wheelwatch_services.cli.site_models import announce
 from wheelwatch_services.cli.site_options import LOGIN_NAME
 from wheelwatch_services.cli.stores import is_network, open_stores, stores_for_analysis
-from wheelwatch_services.cli.terminal import counted, say, warn, with_progress
+from wheelwatch_services.cli.terminal import say, warn, with_progress
 from wheelwatch_services.local.analysis import measure_file, record_file
 from wheelwatch_services.local.commissioning import adopt
 from wheelwatch_services.local.learning import Skipped, learn_site, read_example
 from wheelwatch_services.local.models import choose_model, general_model
 from wheelwatch_services.local.parallel import map_files
+from wheelwatch_services.report.wording import counted
 from wheelwatch_services.store.rule_books import book_in_force
 
 

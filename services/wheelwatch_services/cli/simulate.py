@@ -11,7 +11,8 @@ import typer
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import MAX_SAMPLE_RATE_HZ, MIN_SAMPLE_RATE_HZ
 from wheelwatch_services.cli.options import Jobs, Seed
-from wheelwatch_services.cli.terminal import counted, say, with_progress
+from wheelwatch_services.cli.terminal import say, with_progress
+from wheelwatch_services.report.wording import counted
 
 if TYPE_CHECKING:
     from wheelwatch.sim.trains import Train

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wheelwatch.records.errors import InputError
-from wheelwatch_services.cli.acting import existing_stores
+from wheelwatch_services.cli.acting import By, existing_stores
 from wheelwatch_services.cli.listing import print_table, utc_minute
 from wheelwatch_services.cli.options import Jobs, SiteOrUnitFile, Store
-from wheelwatch_services.cli.site_options import LOGIN_NAME, By, SiteId, opened
+from wheelwatch_services.cli.site_options import LOGIN_NAME, SiteId, opened
 from wheelwatch_services.cli.terminal import say, warn, with_progress
 
 if TYPE_CHECKING:

@@ -12,9 +12,6 @@ if TYPE_CHECKING:
     from wheelwatch_services.store.stores import Stores
 
 SiteId = Annotated[str, typer.Argument(metavar="SITE", help="The id in its site file.")]
-By = Annotated[
-    str, typer.Option(metavar="NAME", show_default="your login name", help="Who approves this.")
-]
 
 
 def _login_name() -> str:

@@ -27,10 +27,6 @@ def warn(message: str | None) -> None:
         say(message, "yellow")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
-
-
 def with_progress(items: Iterable[Item], total: int, doing: str) -> Iterator[Item]:
     """Yield `items` while a bar shows how many of `total` are done."""
     columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True))

@@ -8,7 +8,8 @@ from wheelwatch.records.findings import KnownDefect
 from wheelwatch.records.result import Result, millimetres
 from wheelwatch.scoring.outcomes import compare_wheels
 from wheelwatch_services.cli.result_table import coloured, describe_defect, new_table, print_summary
-from wheelwatch_services.cli.terminal import counted, output, plain
+from wheelwatch_services.cli.terminal import output, plain
+from wheelwatch_services.report.wording import counted
 
 
 def print_beside_truth(results: Sequence[Result], truths: Sequence[Sequence[KnownDefect]]) -> None:

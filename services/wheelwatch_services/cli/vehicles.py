@@ -13,7 +13,8 @@ from wheelwatch_services.cli.cases import wheel_name
 from wheelwatch_services.cli.listing import print_table, utc_minute
 from wheelwatch_services.cli.options import Store
 from wheelwatch_services.cli.site_options import LOGIN_NAME
-from wheelwatch_services.cli.terminal import counted, say, warn
+from wheelwatch_services.cli.terminal import say, warn
+from wheelwatch_services.report.wording import counted
 
 if TYPE_CHECKING:
     from wheelwatch.records.cases import Forecast, Reading

@@ -8,7 +8,8 @@ from wheelwatch.records.errors import InputError
 from wheelwatch_services.cli.acting import existing_stores
 from wheelwatch_services.cli.listing import print_table
 from wheelwatch_services.cli.options import Store
-from wheelwatch_services.cli.terminal import counted, say
+from wheelwatch_services.cli.terminal import say
+from wheelwatch_services.report.wording import counted
 
 if TYPE_CHECKING:
     from wheelwatch_services.store.transaction import Transaction

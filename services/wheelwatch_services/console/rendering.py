@@ -15,6 +15,7 @@ from wheelwatch.rules.alerts import alert_of
 from wheelwatch_services.console.parameters import MOST_AT_ONCE
 from wheelwatch_services.report import rendering as report
 from wheelwatch_services.report.flagged import FlaggedWheel, flagged_wheels, rating_of
+from wheelwatch_services.report.wording import counted
 
 PAGE = 20
 """Rows in a page's list."""
@@ -58,7 +59,7 @@ def _environment() -> Environment:
     environment.filters = environment.filters | {
         "utc": _utc,
         "ago": _ago,
-        "counted": _counted,
+        "counted": counted,
         "painted": painted,
         "segment": partial(quote, safe=""),
         "rating": rating_of,
@@ -85,7 +86,3 @@ def _ago(time: datetime) -> str:
     if minutes < 120:
         return f"{minutes:.0f} min ago"
     return f"{minutes // 60:.0f} h ago" if minutes < 48 * 60 else f"{minutes // 1440:.0f} days ago"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -21,7 +21,8 @@ from wheelwatch_services.cli.onboard.verdicts import (
     print_verdict,
 )
 from wheelwatch_services.cli.options import Seed
-from wheelwatch_services.cli.terminal import counted, say, warn, with_progress
+from wheelwatch_services.cli.terminal import say, warn, with_progress
+from wheelwatch_services.report.wording import counted
 
 SIMULATED_ONLY = (
     "The shipped model knows only simulated single wheelsets, and can read too low in a bogie. "

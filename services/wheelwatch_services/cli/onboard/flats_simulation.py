@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from wheelwatch_services.cli.simulate import refuse_to_overwrite
-from wheelwatch_services.cli.terminal import counted, say, with_progress
+from wheelwatch_services.cli.terminal import say, with_progress
+from wheelwatch_services.report.wording import counted
 
 CHANNEL = "axle_box_m_s2"
 

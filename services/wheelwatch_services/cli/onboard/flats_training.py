@@ -10,8 +10,9 @@ from wheelwatch.records.errors import InputError
 from wheelwatch.training import require_training
 from wheelwatch_services.cli.onboard.verdicts import Out
 from wheelwatch_services.cli.options import Jobs
-from wheelwatch_services.cli.terminal import counted, say, warn, with_progress
+from wheelwatch_services.cli.terminal import say, warn, with_progress
 from wheelwatch_services.cli.train import start_training
+from wheelwatch_services.report.wording import counted
 
 
 def train_flats(

@@ -17,7 +17,8 @@ from wheelwatch_services.cli.onboard.verdicts import (
     Unit,
 )
 from wheelwatch_services.cli.options import Seed
-from wheelwatch_services.cli.terminal import counted, say, with_progress
+from wheelwatch_services.cli.terminal import say, with_progress
+from wheelwatch_services.report.wording import counted
 
 
 def wear(

@@ -18,7 +18,8 @@ from wheelwatch.records.limits import MAX_CHANNELS
 from wheelwatch.records.wear import Sensor, WearModel, WearRecord, WearVerdict
 from wheelwatch.training.onboard.wear_examples import wear_example
 from wheelwatch_services.cli.onboard.verdicts import about, print_verdict
-from wheelwatch_services.cli.terminal import counted, output, plain, say, warn, with_progress
+from wheelwatch_services.cli.terminal import output, plain, say, warn, with_progress
+from wheelwatch_services.report.wording import counted
 
 SIMULATED_ONLY = (
     "The shipped model knows only a simulated 1:20 rig. "
