@@ -70,7 +70,7 @@ def test_the_sites_rate_serves_a_file_without_one_and_must_not_contradict(npz, s
         ({"acc1": [1, 2], "acc2": [1, 2, 3], "fs": 1e4}, "2 samples and 'acc2' has 3"),
         ({"acc1": [1, 2], "ACC1": [1, 2], "fs": 1e4}, "2 channels named 'acc1'"),
         ({"acc1": [], "fs": 1e4}, "no samples"),
-        ({"acc1": np.ones((3, 3, 3)), "fs": 1e4}, r"'acc1' is left out.*shape \(3, 3, 3\)"),
+        ({"acc1": np.ones((3, 3, 3)), "fs": 1e4}, r"'acc1' is left out.*3 x 3 x 3"),
         ({"acc1": [1, 2], "fs": 1e4, "started_at": "noon"}, "started_at is 'noon'"),
         ({"acc1": [1, 2], "frequency_hz": [0, 5], "fs": 1e4}, "is a spectrum"),
     ],
@@ -123,7 +123,7 @@ def test_a_pickle_is_never_loaded(npz, site, tmp_path):
         def __reduce__(self):
             return open, (str(tmp_path / "sprung"), "w")
 
-    with pytest.raises(InputError, match="'acc1' is left out: it is object"):
+    with pytest.raises(InputError, match="'acc1' is left out: it is a pickle"):
         read_recording(npz(acc1=np.array([Trap(), Trap()]), fs=1e4), site)
     assert not (tmp_path / "sprung").exists()
 

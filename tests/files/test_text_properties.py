@@ -7,12 +7,13 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tests.damage import damaged
+from wheelwatch.files import line_blocks
 from wheelwatch.files.axle_box_table import read_known_wheels
 from wheelwatch.files.conicity_table import read_conicity_table
 from wheelwatch.files.consists import read_consist
 from wheelwatch.files.defects import read_known_defects
 from wheelwatch.files.formats import open_contents
-from wheelwatch.files.formats.text import blocks, parsing
+from wheelwatch.files.formats.text import parsing
 from wheelwatch.files.unit import read_site_or_unit
 from wheelwatch.files.wear_table import read_wear_table
 from wheelwatch.files.workshop_reports import read_reports
@@ -44,7 +45,7 @@ def written(choose, values):
 
 
 def test_any_dialect_gives_the_values_that_were_written(tmp_path, monkeypatch):
-    monkeypatch.setattr(blocks, "LONGEST_LINE_BYTES", 200)
+    monkeypatch.setattr(line_blocks, "LONGEST_LINE_BYTES", 200)
     monkeypatch.setattr(parsing, "BLOCK_BYTES", 2000)
     monkeypatch.setattr(parsing, "_IRREGULAR_BYTES", 1200)
     for seed in range(40):

@@ -12,8 +12,6 @@ from wheelwatch.files.labels import (
     ACCELERATION_M_S2,
     LENGTH_M,
     SPEED_M_S,
-    as_key,
-    fold,
     known_unit,
     quote,
     split_unit,
@@ -23,6 +21,7 @@ from wheelwatch.files.signals import Quantity, signals_in
 from wheelwatch.records.arrays import Samples
 from wheelwatch.records.axle_box import AxleBoxRecord
 from wheelwatch.records.errors import InputError
+from wheelwatch.records.spelling import as_key, fold
 
 _SPEED_NAMES = ("speed", "velocity", "vel", "v")
 _DISTANCE_NAMES = ("position", "distance", "chainage")

@@ -7,7 +7,8 @@ from pathlib import Path
 from wheelwatch.files.axle_box import AxleBoxChannel
 from wheelwatch.files.cells import parse_number
 from wheelwatch.files.labelled import Labelled, read_labelled
-from wheelwatch.files.labels import LENGTH_M, SPEED_M_S, fold, known_unit, quote
+from wheelwatch.files.labels import LENGTH_M, SPEED_M_S, known_unit, quote
+from wheelwatch.records.spelling import fold
 
 HEADINGS = ("recording", "channel", "wheel_diameter_m", "speed_kmh", "flats_mm")
 _LONGEST_FLAT_M = 0.5

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wheelwatch.files.contents import Channel, Contents, SpectrumError
-from wheelwatch.files.labels import FREQUENCY_HZ, TIME_S, as_key, known_unit, quote, split_unit
+from wheelwatch.files.labels import FREQUENCY_HZ, TIME_S, known_unit, quote, split_unit
 from wheelwatch.files.properties import (
     Property,
     is_rate_label,
@@ -23,6 +23,7 @@ from wheelwatch.files.timebase import Timebase, fit_timebase
 from wheelwatch.records.arrays import FloatArray
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import MAX_DURATION_S, MAX_SAMPLE_RATE_HZ, MIN_SAMPLE_RATE_HZ
+from wheelwatch.records.spelling import as_key
 
 _TIME = re.compile(
     r"(?:(?:rel|relative|abs|absolute|elapsed|unix|epoch|utc|date|sample)_?)?"
@@ -30,7 +31,7 @@ _TIME = re.compile(
     r"|tempo)(?:_utc)?"
 )
 _COUNTER = re.compile(r"(?:sample|row|scan|record)s?(?:_?(?:no|nr|number|index))?|index|unnamed:_0")
-_FREQUENCY = re.compile(r"f|freq|frequency|frequencies|freqs|frequenz")
+_FREQUENCY = re.compile(r"f|f?k?hz|fr[eé]q\w*")
 # Unix times of 2001 to 2096. No clock that counts from a recording's start gets this far.
 _EPOCH_RANGE_S = (1e9, 4e9)
 
@@ -127,7 +128,8 @@ def _constant(column: Channel) -> list[Property]:
 def _refuse_spectrum(channels: Sequence[Channel]) -> None:
     for channel in channels:
         if is_frequency(channel.name, channel.unit):
-            values = _read_numbers(channel)
+            # A two-sided spectrum goes on with its negative frequencies.
+            values = _read_numbers(channel)[: max(channel.samples // 2, 2)]
             if (values[1:] > values[:-1]).all():
                 raise SpectrumError(
                     f"is a spectrum, as it runs over {quote(channel.name)}; export the time history"

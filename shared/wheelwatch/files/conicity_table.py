@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelwatch.files.labelled import read_labelled, write_labelled
-from wheelwatch.files.labels import LENGTH_M, SPEED_M_S, fold
+from wheelwatch.files.labels import LENGTH_M, SPEED_M_S
+from wheelwatch.records.spelling import fold
 
 
 @dataclass(frozen=True)

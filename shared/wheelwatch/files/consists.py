@@ -8,13 +8,14 @@ from typing import get_args
 
 from wheelwatch.files.access import document_bytes, reading, writing
 from wheelwatch.files.cells import parse_number
-from wheelwatch.files.labels import fold, known_unit, quote
+from wheelwatch.files.labels import known_unit, quote
 from wheelwatch.files.table_files import find_table
 from wheelwatch.files.tables import choice, is_total, length_m, vehicle_cell, whole_number
 from wheelwatch.files.workbooks import WORKBOOK_ENDINGS
 from wheelwatch.records.consist import Consist, ConsistVehicle, Orientation, VehicleClass
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import MAX_AXLES
+from wheelwatch.records.spelling import fold
 from wheelwatch.records.vehicle_numbers import tag_number
 
 _COLUMNS = ("vehicle", "axles", "orientation", "wheel_diameter_mm", "class", "keeper")

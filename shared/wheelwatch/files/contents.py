@@ -54,6 +54,8 @@ class Contents:
     """What was assumed or left out. Shown by `inspect`, and with a refusal."""
     left_out: Mapping[str, str] = field(default_factory=dict)
     """The note on each array that is no channel, by its names in folded form."""
+    remarks: str = ""
+    """The text beside channels without names. It may list them in a way that was not understood."""
 
 
 def numbered_name(index: int) -> str:

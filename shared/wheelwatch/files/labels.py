@@ -2,11 +2,11 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
 from wheelwatch.records.site import Accelerometer
+from wheelwatch.records.spelling import fold
 
 _G_M_S2 = Accelerometer("", "left", 0.0, unit="g").m_s2_per_count
 
@@ -43,16 +43,6 @@ _SPELLINGS = {
 }
 _BRACKETED = re.compile(r"(.*?)\s*(?:\[([^\[\]]*)\]|\(([^()]*)\))")
 _LONGEST_LABEL = 200
-
-
-def fold(name: str) -> str:
-    """Return the form in which names are compared: without case or surrounding space."""
-    return unicodedata.normalize("NFKC", name).strip().casefold()
-
-
-def as_key(name: str) -> str:
-    """Return a keyword in one spelling: `Sample rate` and `sample-rate` give `sample_rate`."""
-    return re.sub(r"[\s_-]+", "_", fold(name))
 
 
 @lru_cache(maxsize=1024)

@@ -8,8 +8,9 @@ from pathlib import Path
 from wheelwatch.files.access import decode
 from wheelwatch.files.cells import DELIMITERS, split_cells
 from wheelwatch.files.formats import format_of
-from wheelwatch.files.labels import as_key
+from wheelwatch.files.workbooks import read_sheets
 from wheelwatch.records.errors import InputError
+from wheelwatch.records.spelling import as_key
 
 # Anything else is listed, so that a recording in a format that is not read gets a result.
 _NOT_A_RECORDING = re.compile(
@@ -20,6 +21,9 @@ _NOT_A_RECORDING = re.compile(
 )
 _TRAIN_TABLE_KEYS = {"axle", "axles"}
 _HEAD_BYTES = 2048
+_HEAD_ROWS = 100
+# A workbook can only be parsed whole, which for a recording takes seconds.
+_LARGEST_TABLE_BYTES = 200_000
 
 
 def list_recordings(paths: Iterable[Path | str], exclude: Iterable[Path] = ()) -> list[Path]:
@@ -57,18 +61,21 @@ def _search(folder: Path, visited: set[str]) -> Iterator[Path]:
 
 def _is_table_of_trains(path: Path) -> bool:
     """Return whether a file has rows about recordings, as `truth.csv` has."""
-    if format_of(path) != "text" or not path.is_file():
-        return False
     try:
-        with path.open("rb") as file:
-            lines = decode(file.read(_HEAD_BYTES)).splitlines()
-        headings = (
-            set(map(as_key, split_cells(line, delimiter)))
-            for line in lines
-            if "recording" in line.lower()
-            # Not split at spaces, because a recording's title may hold the same words.
-            for delimiter in set(DELIMITERS) - {" "}
-        )
+        headings = (set(map(as_key, row)) for row in _first_rows(path)) if path.is_file() else ()
         return any("recording" in keys and keys & _TRAIN_TABLE_KEYS for keys in headings)
     except (OSError, InputError):
         return False
+
+
+def _first_rows(path: Path) -> Iterator[list[str]]:
+    if format_of(path) == "workbook" and path.stat().st_size <= _LARGEST_TABLE_BYTES:
+        for rows in read_sheets(path.read_bytes()).values():
+            yield from rows[:_HEAD_ROWS]
+    elif format_of(path) == "text":
+        with path.open("rb") as file:
+            lines = decode(file.read(_HEAD_BYTES)).splitlines()
+        for line in lines:
+            if "recording" in line.lower():
+                # Not split at spaces, because a recording's title may hold the same words.
+                yield from (split_cells(line, each) for each in DELIMITERS if each != " ")

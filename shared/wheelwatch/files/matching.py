@@ -16,7 +16,6 @@ from wheelwatch.files.labels import (
     ACCELERATION_M_S2,
     ELECTRICAL,
     UNSCALED,
-    fold,
     known_unit,
     quote,
     quote_all,
@@ -26,6 +25,7 @@ from wheelwatch.files.labels import (
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import MAX_SAMPLE_RATE_HZ
 from wheelwatch.records.site import Accelerometer, Site
+from wheelwatch.records.spelling import fold
 
 _NUMBERED = re.compile(r"(?:ch|chan|channel)?[ _-]?0*([1-9]\d{0,3})")
 
@@ -37,7 +37,7 @@ def match_channels(contents: Contents, site: Site) -> dict[str, Channel]:
     found = find_channels(contents, wanted)
     # Only a full name, such as `data/ch2`, says more than a position does.
     if not contents.named and all(_NUMBERED.fullmatch(fold(name)) for name in found):
-        found = _by_position(contents.channels, wanted)
+        found = _by_position(contents, wanted)
     if not any(sensor.channel in found for sensor in site.accelerometers):
         raise InputError(
             f"has none of the site's accelerometers "
@@ -94,10 +94,10 @@ def find_channels(contents: Contents, wanted: list[str]) -> dict[str, Channel]:
     return found
 
 
-def _by_position(channels: tuple[Channel, ...], wanted: list[str]) -> dict[str, Channel]:
+def _by_position(contents: Contents, wanted: list[str]) -> dict[str, Channel]:
     # Beside a matrix there may be short vectors, such as of gains.
-    longest = max(channel.samples for channel in channels)
-    channels = tuple(channel for channel in channels if channel.samples == longest)
+    longest = max(channel.samples for channel in contents.channels)
+    channels = tuple(channel for channel in contents.channels if channel.samples == longest)
     numbers = {name: int(m[1]) for name in wanted if (m := _NUMBERED.fullmatch(fold(name)))}
     if len(set(numbers.values())) == len(wanted):
         return {name: channels[n - 1] for name, n in numbers.items() if n <= len(channels)}
@@ -106,7 +106,23 @@ def _by_position(channels: tuple[Channel, ...], wanted: list[str]) -> dict[str, 
             f"has {len(channels)} channels without names, but the site has {len(wanted)} sensors; "
             "in the site file, call each channel by its number: ch1, ch2 and so on"
         )
+    _check_order(fold(contents.remarks), wanted)
     return dict(zip(wanted, channels, strict=True))
+
+
+def _check_order(remarks: str, wanted: list[str]) -> None:
+    """Refuse to go by the site's order where the file lists its sensors in another."""
+    places = {
+        name: match.start()
+        for name in wanted
+        if (match := re.search(rf"(?<![^\W_]){re.escape(fold(name))}(?![^\W_])", remarks))
+    }
+    listed = sorted(places, key=places.__getitem__)
+    if 2 * len(listed) >= len(wanted) and listed != list(places):
+        raise InputError(
+            f"mentions {quote_all(listed)} in another order than the site file, but its columns "
+            "have no names; name them in a header row, or in a list called channel_names"
+        )
 
 
 def check_together(channels: Sequence[Channel]) -> None:
@@ -158,6 +174,11 @@ def read_in_site_unit(channel: Channel, sensor: Accelerometer) -> NDArray[Any]:
     unit = known_unit(channel.unit) if channel.unit else "-"
     scaled = abs(sensor.scale) != 1
     stated = f"channel {quote(channel.name)} is in {quote(channel.unit or '')}"
+    if unit == "counts" and not scaled:
+        # `raw` may also mean unfiltered.
+        if not _are_whole(values := channel.read()):
+            return values
+        raise InputError(f"{stated}; set its scale in the site file, in {sensor.unit} per count")
     if unit in UNSCALED or (unit in ELECTRICAL and scaled):
         return channel.read()
     if unit in ELECTRICAL:
@@ -178,9 +199,13 @@ def read_in_site_unit(channel: Channel, sensor: Accelerometer) -> NDArray[Any]:
         with np.errstate(over="ignore"):
             return np.asarray(np.multiply(values, factor, dtype=np.result_type(values, np.float32)))
     # Loggers also head raw counts with the unit that they have once scaled.
-    if unit == sensor.unit and np.array_equal(values, np.rint(values), equal_nan=True):
+    if unit == sensor.unit and _are_whole(values):
         return values
     raise InputError(
         f"{stated}, but the site file reads it as counts of {sensor.scale:g} {sensor.unit}; "
         "remove the scale if the values are accelerations, or else the unit from the file"
     )
+
+
+def _are_whole(values: NDArray[Any]) -> bool:
+    return values.dtype.kind != "f" or np.array_equal(values, np.rint(values), equal_nan=True)

@@ -8,8 +8,9 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 
 from wheelwatch.files.cells import parse_number
-from wheelwatch.files.labels import FREQUENCY_HZ, TIME_S, as_key, known_unit, quote, split_unit
+from wheelwatch.files.labels import FREQUENCY_HZ, TIME_S, known_unit, quote, split_unit
 from wheelwatch.records.errors import InputError
+from wheelwatch.records.spelling import as_key
 
 Property = tuple[str, str]
 """A label and its value, as written."""

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from wheelwatch.files.access import reading, writing
-from wheelwatch.files.labels import as_key, fold, quote_all
+from wheelwatch.files.labels import quote_all
 from wheelwatch.files.toml_entries import (
     Entry,
     Id,
@@ -39,6 +39,7 @@ from wheelwatch.records.methods import (
     WholePassageMethods,
 )
 from wheelwatch.records.site import Accelerometer, Side, Site, WheelSensor
+from wheelwatch.records.spelling import as_key, fold
 
 
 def read_site(path: Path | str) -> Site:

@@ -14,17 +14,10 @@ from wheelwatch.files.cells import (
     split_rows,
     uncomment,
 )
-from wheelwatch.files.labels import (
-    as_key,
-    fold,
-    known_unit,
-    quote,
-    quote_all,
-    same_unit,
-    split_unit,
-)
+from wheelwatch.files.labels import known_unit, quote, quote_all, same_unit, split_unit
 from wheelwatch.files.workbooks import is_workbook, read_sheets
 from wheelwatch.records.errors import InputError
+from wheelwatch.records.spelling import as_key, fold
 
 _Rows = Iterable[tuple[int, list[str]]]
 

@@ -6,10 +6,11 @@ from typing import TypeVar
 from stdnum import luhn
 
 from wheelwatch.files.cells import parse_number
-from wheelwatch.files.labels import LENGTH_M, fold, known_unit, quote
+from wheelwatch.files.labels import LENGTH_M, known_unit, quote
 from wheelwatch.files.workbooks import StoredNumber
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.site import Side
+from wheelwatch.records.spelling import fold
 
 _Choice = TypeVar("_Choice")
 

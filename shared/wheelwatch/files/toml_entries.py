@@ -1,7 +1,6 @@
 """What site and unit files share: TOML as people type it, and errors that name the remedy."""
 
 import re
-import tomllib
 import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -18,28 +17,18 @@ from pydantic import (
 
 from wheelwatch.files.access import read_document
 from wheelwatch.files.cells import parse_number
-from wheelwatch.files.labels import as_key, known_unit, quote, quote_all
+from wheelwatch.files.labels import known_unit, quote, quote_all
 from wheelwatch.records.errors import InputError
+from wheelwatch.records.spelling import as_key, as_keyword, as_list, parse_toml, with_plain_keys
 
 Valid = TypeVar("Valid", bound=BaseModel)
 
 _ID = re.compile(r"\w[\w .,+()'&-]{0,63}")
 _PROBLEMS_SHOWN = 5
-_LARGEST_CHARACTERS = 100_000
 
 
 def read_table(path: Path) -> dict[str, Any]:
-    if len(text := read_document(path)) > _LARGEST_CHARACTERS:
-        raise InputError(
-            f"is over the limit of {_LARGEST_CHARACTERS:,} characters; name the site's TOML file"
-        )
-    try:
-        return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"is not valid TOML: {error}; write text in straight quotes and numbers with a "
-            'decimal point, as in rail = "left" and position_m = 0.6'
-        ) from error
+    return parse_toml(read_document(path), 'rail = "left" and position_m = 0.6')
 
 
 def validated(entry_type: type[Valid], table: dict[str, Any]) -> Valid:
@@ -54,10 +43,6 @@ def _text(value: Any) -> Any:
     return str(value).strip() if type(value) in (str, int) else value
 
 
-def _keyword(value: Any) -> Any:
-    return as_key(value) if isinstance(value, str) else value
-
-
 def _unit(value: Any) -> Any:
     return known_unit(value) or value if isinstance(value, str) else value
 
@@ -65,11 +50,6 @@ def _unit(value: Any) -> Any:
 def _number(value: Any) -> Any:
     number = parse_number(value.strip()) if isinstance(value, str) else None
     return value if number is None else number
-
-
-def _entries(value: Any) -> Any:
-    """Take `[accelerometers]`, in single brackets, as a list of one."""
-    return [value] if isinstance(value, dict) else value
 
 
 def _safe_id(value: str) -> str:
@@ -89,9 +69,9 @@ def _not_zero(value: float) -> float:
     return value
 
 
-Keyword = BeforeValidator(_keyword)
+Keyword = BeforeValidator(as_keyword)
 UnitName = BeforeValidator(_unit)
-Listed = BeforeValidator(_entries)
+Listed = BeforeValidator(as_list)
 Text = Annotated[str, Field(min_length=1), BeforeValidator(_text)]
 Id = Annotated[str, BeforeValidator(_text), AfterValidator(_safe_id)]
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False), BeforeValidator(_number)]
@@ -106,13 +86,10 @@ class Entry(BaseModel):
     def _respell_keys(cls, table: Any) -> Any:
         if not isinstance(table, dict):
             return table
-        respelled = {as_key(key): value for key, value in table.items()}
-        if len(respelled) < len(table):
-            raise ValueError(f"one of the keys {quote_all(table)} is given twice; keep one")
         # Not left to pydantic, whose message does not list the keys that are allowed.
         if unknown := [key for key in table if as_key(key) not in cls.model_fields]:
             raise ValueError(f"unknown key {quote_all(unknown)}; use {', '.join(cls.model_fields)}")
-        return respelled
+        return with_plain_keys(table)
 
 
 def _explain(problem: dict[str, Any]) -> str:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from wheelwatch.files.access import reading
-from wheelwatch.files.labels import SPEED_M_S, fold, quote, quote_all
+from wheelwatch.files.labels import SPEED_M_S, quote, quote_all
 from wheelwatch.files.site import is_unit_file, site_of
 from wheelwatch.files.toml_entries import (
     Entry,
@@ -26,6 +26,7 @@ from wheelwatch.records.consist import ConsistVehicle, VehicleClass
 from wheelwatch.records.limits import MAX_CHANNELS, MAX_SAMPLE_RATE_HZ, MIN_ONBOARD_SAMPLE_RATE_HZ
 from wheelwatch.records.onboard import OnboardSensor, OnboardUnit, SpeedChannel
 from wheelwatch.records.site import Side, Site
+from wheelwatch.records.spelling import fold
 from wheelwatch.records.user_text import checked_text
 from wheelwatch.records.vehicle_numbers import tag_number
 

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from isal import igzip, isal_zlib
 
+from wheelwatch.files.line_blocks import endless_line
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import check_recording_size
 
@@ -17,7 +18,7 @@ _HIGHEST_RATIO = 1032
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[Path]:
+def unpacked(path: Path, is_text: bool) -> Iterator[Path]:
     """Yield `path` itself, or a temporary copy. The size limit holds for the unpacked bytes."""
     if path.suffix.lower() != GZIP_ENDING:
         yield path
@@ -29,6 +30,12 @@ def unpacked(path: Path) -> Iterator[Path]:
             with igzip.open(path) as source, plain.open("wb") as target:
                 while block := source.read(_BLOCK_BYTES):
                     check_recording_size(target.tell() + len(block))
+                    if (
+                        is_text
+                        and len(block) == _BLOCK_BYTES
+                        and not (b"\n" in block or b"\r" in block)
+                    ):
+                        raise endless_line(target.tell())
                     target.write(block)
         except (igzip.BadGzipFile, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
             raise InputError(f"is not a whole gzip file ({error}); copy it again") from error

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wheelwatch.files.labelled import Labelled, read_labelled, write_labelled
-from wheelwatch.files.labels import SPEED_M_S, fold, quote
+from wheelwatch.files.labels import SPEED_M_S, quote
 from wheelwatch.files.tables import may_be_thousands
 from wheelwatch.records.errors import InputError
+from wheelwatch.records.spelling import fold
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from wheelwatch.files.access import document_bytes, reading
-from wheelwatch.files.labels import as_key, fold, quote
+from wheelwatch.files.labels import quote
 from wheelwatch.files.properties import parse_instant
 from wheelwatch.files.table_files import find_table
 from wheelwatch.files.tables import (
@@ -20,6 +20,7 @@ from wheelwatch.files.tables import (
 from wheelwatch.records.cases import Outcome, WorkshopReport
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import MAX_AXLES
+from wheelwatch.records.spelling import as_key, fold
 from wheelwatch.records.vehicle_numbers import vehicle_number
 
 # Even axle and side, because a column under another name would close the cases of every wheel.

@@ -3,7 +3,6 @@
 import functools
 import operator
 import re
-import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Annotated, Self
@@ -22,11 +21,11 @@ from wheelwatch.records.consist import VehicleClass
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.ids import content_id
 from wheelwatch.records.result import Level
+from wheelwatch.records.spelling import as_keyword, as_list, parse_toml, with_plain_keys
 
 DEFAULT_BOOK = "gcu"
 
 _SHIPPED = files("wheelwatch.rules") / "shipped"
-_LARGEST_BOOK_CHARACTERS = 100_000
 _SMALLEST_WHEEL_MM = 100
 _REMEDIES = {"missing": "is missing; add it", "extra_forbidden": "is no key; check its spelling"}
 _SIGNS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
@@ -74,18 +73,8 @@ def _diameters(text: object) -> tuple[Bound, ...]:
     return bounds
 
 
-def _keyword(value: object) -> object:
-    """`Multiple unit` is `multiple_unit`."""
-    return re.sub(r"[\s_-]+", "_", value.strip().lower()) if isinstance(value, str) else value
-
-
-def _listed(value: object) -> object:
-    """Take one class, or `[rules]` in single brackets, as a list of one."""
-    return [value] if isinstance(value, str | dict) else value
-
-
-_Keyword = BeforeValidator(_keyword)
-_Listed = BeforeValidator(_listed)
+_Keyword = BeforeValidator(as_keyword)
+_Listed = BeforeValidator(as_list)
 _Name = Annotated[str, Field(min_length=1, max_length=60)]
 _Sentence = Annotated[str, Field(min_length=1, max_length=300)]
 
@@ -98,12 +87,7 @@ class _Table(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _respell(cls, table: object) -> object:
-        if not isinstance(table, dict):
-            return table
-        respelled = {_keyword(key): value for key, value in table.items()}
-        if len(respelled) < len(table):
-            raise ValueError("a key is given twice, in two spellings; keep one")
-        return respelled
+        return with_plain_keys(table)
 
 
 class Rule(_Table):
@@ -166,10 +150,8 @@ class RuleBook:
 @functools.lru_cache(maxsize=64)
 def parse_book(text: str) -> RuleBook:
     """Raises InputError, which names each wrong key."""
-    if len(text) > _LARGEST_BOOK_CHARACTERS:
-        raise InputError(f"is over the {_LARGEST_BOOK_CHARACTERS:,} characters of a rule book")
+    table = parse_toml(text, 'length_mm = "> 60"')
     try:
-        table = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
         return RuleBook(content_id(text), text, Contents.model_validate(table))
     except ValidationError as error:
         faults = [
@@ -178,10 +160,6 @@ def parse_book(text: str) -> RuleBook:
             for each in error.errors()[:5]
         ]
         raise InputError("; ".join(each.removeprefix(": ") for each in faults)) from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f'is not TOML: {error}; write text and limits in straight quotes, as length_mm = "> 60"'
-        ) from None
 
 
 def shipped_names() -> list[str]:

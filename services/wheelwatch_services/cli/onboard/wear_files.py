@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wheelwatch.files.labels import fold, quote
+from wheelwatch.files.labels import quote
 from wheelwatch.files.model_file import read_model, write_model
 from wheelwatch.files.pictures import read_picture
 from wheelwatch.files.signals import Quantity, read_signals
@@ -15,6 +15,7 @@ from wheelwatch.onboard.wear.features import FEWEST_WINDOW_SAMPLES, STATE_NAMES,
 from wheelwatch.onboard.wear.verdict import judge_wear
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import MAX_CHANNELS
+from wheelwatch.records.spelling import fold
 from wheelwatch.records.wear import Sensor, WearModel, WearRecord, WearVerdict
 from wheelwatch.training.onboard.wear_examples import wear_example
 from wheelwatch_services.cli.onboard.verdicts import about, print_verdict

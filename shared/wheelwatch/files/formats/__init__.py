@@ -63,7 +63,7 @@ def open_contents(path: Path) -> Iterator[Contents]:
     """Open a recording in any format. An `InputError` from the block gets the file's name."""
     with reading(path):
         check_recording_size(path.stat().st_size)
-        with unpacked(path) as plain, _open(plain) as contents:
+        with unpacked(path, format_of(path) == "text") as plain, _open(plain) as contents:
             if not contents.channels:
                 remedy = [] if contents.left_out else ["save one array or column each"]
                 raise InputError("; ".join(["has no channel", *contents.notes[:5], *remedy]))
@@ -71,7 +71,7 @@ def open_contents(path: Path) -> Iterator[Contents]:
 
 
 def _open(path: Path) -> AbstractContextManager[Contents]:
-    name = _format_by_signature(path) or format_of(path)
+    name = _format_of_content(path)
     if name is None:
         known = ", ".join(each.endings[0] for each in FORMATS.values())
         raise InputError(
@@ -92,10 +92,12 @@ def _open(path: Path) -> AbstractContextManager[Contents]:
     return opened
 
 
-def _format_by_signature(path: Path) -> str | None:
+def _format_of_content(path: Path) -> str | None:
     with path.open("rb") as file:
         head = file.read(_SIGNATURE_BYTES)
     for name, each in FORMATS.items():
         if each.signature and re.match(each.signature, head, re.DOTALL):
             return name
-    return None
+    by_ending = format_of(path)
+    # LabVIEW can also write the rows alone.
+    return "text" if by_ending == "lvm" and re.match(rb"[\t,]?-?\d", head) else by_ending

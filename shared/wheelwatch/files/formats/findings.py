@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from wheelwatch.files.columns import check_length, interpret_columns, is_time
 from wheelwatch.files.contents import Channel, Contents, SpectrumError
 from wheelwatch.files.formats.batch import Column
-from wheelwatch.files.labels import FREQUENCY_HZ, TIME_S, fold, known_unit, quote, split_unit
+from wheelwatch.files.labels import FREQUENCY_HZ, TIME_S, known_unit, quote, split_unit
 from wheelwatch.files.properties import Property, stated_rate_hz
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import MAX_DURATION_S, MIN_SAMPLE_RATE_HZ
+from wheelwatch.records.spelling import fold
 
 SPECTRUM = "it is a spectrum, not a time history; export the time history"
 COMPLEX = "it is complex, as a spectrum is; export the time history, in real numbers"
@@ -108,13 +109,15 @@ class Findings:
             for each in contents.channels
         ]
 
-    def contents(self, named: bool = True) -> Contents:
+    def contents(self) -> Contents:
         starts = [each.started_at for each in self.channels if each.started_at]
         notes = list(dict.fromkeys(self.notes))
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES} more notes are not shown"]
         started_at = min(starts, default=None)
-        return Contents(tuple(self.channels), started_at, named, tuple(notes), self.left_out)
+        return Contents(
+            tuple(self.channels), started_at, notes=tuple(notes), left_out=self.left_out
+        )
 
 
 def _check_duration(clock: Clock, properties: Sequence[Property]) -> None:

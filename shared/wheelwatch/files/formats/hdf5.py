@@ -165,7 +165,10 @@ class _Samples:
     invalid: list[float] | None = None
 
     def __post_init__(self) -> None:
+        self._is_scaled = (self.factor, self.offset) != (1, 0)
         self.shape, self.dtype = self.dataset.shape, self.dataset.dtype
+        if self._is_scaled and self.dtype.kind in "iu":
+            self.dtype = np.dtype(np.float32)
         self.chunks, self._checked = self.dataset.chunks, False
 
     def __getitem__(self, part: Any) -> NDArray[Any]:
@@ -173,8 +176,7 @@ class _Samples:
             _check_written(self.dataset)
             self._checked = True
         stored: NDArray[Any] = self.dataset[part]
-        scaled = (self.factor, self.offset) != (1, 0)
-        values = stored * self.factor + self.offset if scaled else stored
+        values = stored * self.factor + self.offset if self._is_scaled else stored
         for mark in self.invalid or ():
             values = with_missing(values, stored == mark)
         return values

@@ -5,6 +5,8 @@ object for each value. So only its parser is used, on a block of rows at a time.
 """
 
 import math
+import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -12,23 +14,27 @@ from datetime import datetime, timedelta
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from lvm_read import read_lines
 from numpy.typing import NDArray
 
-from wheelwatch.files.columns import is_counter
+from wheelwatch.files.access import encoding_of
+from wheelwatch.files.cells import parse_number
+from wheelwatch.files.columns import check_length, is_counter
 from wheelwatch.files.contents import Contents, numbered_name
 from wheelwatch.files.formats.batch import Batch, Column
 from wheelwatch.files.formats.findings import EMPTY, Clock, Findings, check_entries, why_not_time
 from wheelwatch.files.formats.tree.nodes import MOST_COLUMNS
 from wheelwatch.files.labels import split_brackets
+from wheelwatch.files.line_blocks import LONGEST_LINE_BYTES, line_ends, read_blocks
 from wheelwatch.files.properties import parse_instant
 from wheelwatch.records.errors import InputError
 
 _BLOCK_CHARACTERS = 1 << 20
 _TIME = "X_Value"
+_MOST_HEADER_LINES = 20
 # The clock that stamps each segment is the computer's, which ticks up to this far apart.
 _STAMP_TOLERANCE_S = 0.02
 
@@ -61,7 +67,10 @@ class _Segment:
 
 @contextmanager
 def open_contents(path: Path) -> Iterator[Contents]:
-    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+    with path.open("rb") as raw:
+        head = raw.read(LONGEST_LINE_BYTES).rpartition(b"\n")[0]
+        _check_length(raw, head)
+    with path.open(encoding=encoding_of(head), errors="replace") as file:
         segments = [each for each in list(_read_segments(file)) if each.blocks]
     if not segments:
         raise InputError("has no rows under an X_Value line; export it again, with its headers")
@@ -76,6 +85,19 @@ def open_contents(path: Path) -> Iterator[Contents]:
         elif label != "Comment":
             _add(findings, segments, index, time_column)
     yield findings.contents()
+
+
+def _check_length(file: BinaryIO, head: bytes) -> None:
+    """Counting lines is many times as fast as parsing them."""
+    stated = re.search(rb"\nDelta_X([\t,])(.*)", head)
+    cells = stated[2].split(stated[1]) if stated else []
+    steps_s = [parse_number(cell.decode(errors="replace").strip()) or 1 for cell in cells]
+    # Delta_X has six decimals, and is 1 for values that are no waveform.
+    step_s = min(steps_s, default=1) - 5e-7
+    rows = 0
+    for _, block in read_blocks(file, 0, file.seek(0, os.SEEK_END), _BLOCK_CHARACTERS):
+        rows += line_ends(block) - _MOST_HEADER_LINES * block.count(b"***End_of_Header***")
+        check_length(rows, 1 / step_s if 0 < step_s < 0.5 else None)
 
 
 def _add(findings: Findings, segments: list[_Segment], index: int, time_column: int) -> None:
@@ -173,7 +195,7 @@ def _read_segments(lines: Iterable[str]) -> Iterator[_Segment]:
             rows, size = [], 0
         if line.startswith("Separator,"):
             separator = ","
-        cells = [cell.strip(" \0\n") for cell in _as_text(line).split(separator)]
+        cells = [cell.strip(" \0\n") for cell in line.split(separator)]
         if cells[0] in ("***Start_Special***", "***End_Special***"):
             special = "Start" in cells[0]
         elif cells[0] == _TIME and not special:
@@ -202,15 +224,6 @@ def _is_row(cells: list[str]) -> bool:
     return (
         len(cells) > 1 and all(cell[:1] in "-0123456789" for cell in cells[1:]) and bool(cells[1])
     )
-
-
-def _as_text(line: str) -> str:
-    """LabVIEW writes the computer's code page, where only a degree sign or a square matters."""
-    data = line.encode(errors="surrogateescape")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
 
 
 def _check_last_row(rows: list[str], separator: str) -> None:

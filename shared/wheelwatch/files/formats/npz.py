@@ -1,4 +1,4 @@
-"""NumPy archives: one array per channel, or a matrix."""
+"""NumPy archives: one array per channel, a matrix or a record array."""
 
 import math
 import os
@@ -6,7 +6,6 @@ import struct
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
@@ -18,10 +17,11 @@ from isal.isal_zlib import crc32
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from wheelwatch.files.columns import interpret_columns, is_time
-from wheelwatch.files.contents import Channel, Contents
-from wheelwatch.files.labels import as_key, quote, split_brackets
-from wheelwatch.files.properties import Property
+from wheelwatch.files.contents import Contents
+from wheelwatch.files.formats.batch import Batch, Column
+from wheelwatch.files.formats.tree.channels import find_contents
+from wheelwatch.files.formats.tree.nodes import Group, Matrix, Vector, as_fact, why_no_signal
+from wheelwatch.files.labels import quote
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import check_recording_size
 
@@ -30,6 +30,7 @@ _LARGEST_HEADER_BYTES = 4096
 _LARGEST_SCALAR_BYTES = 4096
 _BLOCK_BYTES = 1 << 18
 _NAME_LENGTH_AT = 26
+_PICKLE = "it is a pickle, which is never loaded; save it with .astype(str) or .astype(float)"
 
 
 class _Array(NamedTuple):
@@ -52,54 +53,62 @@ def open_contents(path: Path) -> Iterator[Contents]:
             )
         check_recording_size(sum(member.file_size for member in members))
         arrays = {each.filename.removesuffix(".npy"): _read_header(file, each) for each in members}
-        largest = max(arrays.values(), key=lambda each: math.prod(each.shape), default=None)
-        has_matrix = largest and sum(length > 1 for length in largest.shape) == 2
-        yield (_with_matrix if has_matrix else _of_vectors)(file, arrays)
+        root = Group("")
+        for name, array in arrays.items():
+            _add(root, name, array, file)
+        contents = find_contents(root)
+        for name, array in arrays.items():
+            # As `df.columns.values` is saved. Without its names, the order would be a guess.
+            if array.dtype.hasobject and not contents.named:
+                raise InputError(f"{quote(name)} may name the columns, but {_PICKLE}")
+        yield contents
 
 
-def _of_vectors(file: BinaryIO, arrays: dict[str, _Array]) -> Contents:
-    columns: list[Channel] = []
-    properties: list[Property] = []
-    notes: list[str] = []
-    for label, array in arrays.items():
-        name, unit = split_brackets(label)
-        shape, dtype, size = array.shape, array.dtype, math.prod(array.shape)
-        read = partial(_read_values, file, array)
-        if dtype.kind in "iufUSM" and size == 1 and dtype.itemsize <= _LARGEST_SCALAR_BYTES:
-            properties.append((label, str(read().astype(str)[0])))
-        elif size in shape and dtype.kind in ("iufM" if is_time(name, unit) else "biuf"):
-            columns.append(Channel(name, unit, None, size, dtype.itemsize, read))
-        else:
-            notes.append(f"{quote(label)} is left out: it is {dtype} of shape {shape}")
+def _add(root: Group, name: str, array: _Array, file: BinaryIO) -> None:
+    dtype, size = array.dtype, math.prod(array.shape)
+    lengths = [length for length in array.shape if length != 1]
+    values = partial(_read_blocks, file, array)
+    if dtype.hasobject:
+        root.left_out[name] = _PICKLE
+    elif dtype.names and len(lengths) == 1:
+        table = Batch(lambda keys: ([block[key] for key in keys] for block in values()))
+        root.groups.append(group := Group(name))
+        for key in dtype.names:
+            if reason := why_no_signal(dtype[key], (size,)):
+                group.left_out[key] = reason
+            else:
+                group.arrays.append(Vector(key, Column(table, key, size, dtype[key])))
+    elif 0 < size <= (_MOST_ARRAYS if dtype.kind in "US" else 1):
+        if 0 < dtype.itemsize <= _LARGEST_SCALAR_BYTES:
+            blocks = list(values())
+            with _refusing_damage():
+                root.facts[name] = as_fact(np.concatenate(blocks))
+    elif reason := why_no_signal(dtype, array.shape):
+        root.left_out[name] = reason
+    elif len(lengths) == 1:
+        vector = Batch(lambda _: ([block] for block in values()))
+        root.arrays.append(Vector(name, Column(vector, name, size, dtype)))
+    else:
+        shape = (lengths[0], lengths[1])
+        root.arrays.append(Matrix(name, shape, partial(_columns, file, array, shape)))
 
-    unit = next((text for key, text in properties if as_key(key) in ("unit", "units")), None)
-    contents = interpret_columns(columns, properties, notes=notes)
-    if not unit:
-        return contents
-    channels = tuple(replace(each, unit=each.unit or unit) for each in contents.channels)
-    return replace(contents, channels=channels)
 
+def _columns(file: BinaryIO, array: _Array, shape: tuple[int, int], time_axis: int) -> list[Column]:
+    samples, count = shape[time_axis], shape[1 - time_axis]
+    is_interleaved = time_axis == int(array.fortran_order)
 
-def _with_matrix(file: BinaryIO, arrays: dict[str, _Array]) -> Contents:
-    """A matrix is arranged as in a MATLAB file, with lists of names and units beside it."""
-    from wheelwatch.files.formats.tree.channels import find_contents
-    from wheelwatch.files.formats.tree.nodes import Group, as_fact
+    def blocks(keys: list[int]) -> Iterator[list[NDArray[Any]]]:
+        start = 0
+        for block in _read_blocks(file, array):
+            if is_interleaved:
+                yield [block[(key - start) % count :: count] for key in keys]
+            else:
+                firsts = (key * samples - start for key in keys)
+                yield [block[max(first, 0) : max(first + samples, 0)] for first in firsts]
+            start += len(block)
 
-    def read(array: _Array) -> NDArray[Any]:
-        return _read_values(file, array).reshape(
-            array.shape, order="F" if array.fortran_order else "C"
-        )
-
-    root = Group("")
-    for label, array in arrays.items():
-        size, kind = math.prod(array.shape), array.dtype.kind
-        if (kind in "US" or (kind in "biufM" and size == 1)) and size <= _MOST_ARRAYS:
-            root.facts[label] = (
-                as_fact(read(array)) if array.dtype.itemsize <= _LARGEST_SCALAR_BYTES else ()
-            )
-        else:
-            root.add_unloaded(label, array.shape, array.dtype, partial(read, array))
-    return find_contents(root)
+    batch = Batch(blocks)
+    return [Column(batch, key, samples, array.dtype) for key in range(count)]
 
 
 @contextmanager
@@ -154,20 +163,19 @@ def _parse_header(data: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any], in
     return (*read(header), header.tell())
 
 
-def _read_values(file: BinaryIO, array: _Array) -> NDArray[Any]:
-    """Return an array in one dimension."""
+def _read_blocks(file: BinaryIO, array: _Array) -> Iterator[NDArray[Any]]:
+    """Yield an array's values as they are stored, in one dimension."""
+    data, skipped, checksum = bytearray(), array.header_bytes, 0
+    left = math.prod(array.shape)
     with _refusing_damage():
-        data, filled, checksum = np.empty(array.member.file_size, np.uint8), 0, 0
         for block in _unpack(file, array.member, _BLOCK_BYTES):
-            data.data[filled : filled + len(block)] = block
-            filled, checksum = filled + len(block), crc32(block, checksum)
-        if (filled, checksum) != (len(data), array.member.CRC):
+            checksum = crc32(block, checksum)
+            if not left and block:
+                raise ValueError(f"{array.member.filename} is longer than its header says")
+            data += memoryview(block)[skipped:]
+            skipped = max(skipped - len(block), 0)
+            if count := min(len(data) // array.dtype.itemsize, left):
+                yield np.frombuffer(data, array.dtype, count)
+                data, left = data[count * array.dtype.itemsize :], left - count
+        if left or checksum != array.member.CRC:
             raise ValueError(f"{array.member.filename} fails its checksum")
-        values = np.frombuffer(data, array.dtype, math.prod(array.shape), array.header_bytes)
-        dtype = values.dtype.newbyteorder("=")
-        if dtype.kind == "S":
-            return np.strings.decode(values, "utf-8", "replace")
-    # Compiled code takes only native byte order, and floats of single or double precision.
-    if dtype.kind == "f":
-        dtype = np.dtype(np.float32 if dtype.itemsize <= 4 else np.float64)
-    return values.astype(dtype, copy=False)

@@ -1,6 +1,6 @@
 """Parquet files: one column per channel, with the rate and units in the metadata."""
 
-import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -19,7 +19,7 @@ from wheelwatch.files.formats.findings import EMPTY, NOT_NUMBERS, check_entries
 from wheelwatch.files.formats.isolation.allowance import admit
 from wheelwatch.files.formats.tree.channels import find_contents
 from wheelwatch.files.formats.tree.nodes import Facts, Group, Vector, as_fact
-from wheelwatch.files.labels import quote
+from wheelwatch.files.labels import known_unit, quote
 from wheelwatch.records.errors import InputError
 
 _BUFFER_BYTES = 1 << 20
@@ -46,11 +46,16 @@ def open_contents(path: Path) -> Iterator[Contents]:
                 facts = _facts(field.metadata)
                 if pa.types.is_duration(field.type) or pa.types.is_time(field.type):
                     facts["unit"] = (field.type.unit,)
-                root.arrays.append(
-                    Vector(field.name, Column(batch, field.name, rows, dtype), facts)
-                )
+                column = Column(batch, field.name, rows, dtype)
+                root.arrays.append(Vector(_label(field.name), column, facts))
         admit(rows * sum(each.column.dtype.itemsize for each in root.vectors))
         yield find_contents(root)
+
+
+def _label(name: str) -> str:
+    """pandas writes a heading of two rows as `('acc1', 'g')`."""
+    pair = re.fullmatch(r"\('([^']+)', '([^']*)'\)", name)
+    return f"{pair[1]} [{pair[2]}]" if pair and known_unit(pair[2] or "-") else name
 
 
 def _number_type(field: pa.Field) -> np.dtype[Any] | None:
@@ -68,24 +73,8 @@ def _number_type(field: pa.Field) -> np.dtype[Any] | None:
 
 
 def _facts(metadata: Mapping[bytes, bytes] | None) -> Facts:
-    """A value may be JSON, as a data frame's `attrs` are."""
-    facts: Facts = {}
-
-    def add(label: str, value: object, depth: int) -> None:
-        if isinstance(value, dict) and depth < 3:
-            for key, each in value.items():
-                add(f"{label}_{key}" if depth or label == "units" else key, each, depth + 1)
-        else:
-            with suppress(ValueError):  # A ragged list.
-                facts[label] = as_fact(value)
-
-    for key, text in (metadata or {}).items():
-        value: object = text
-        with suppress(ValueError):
-            value = json.loads(text)
-        if key != b"pandas":
-            add(as_fact(key)[0], value, 0)
-    return facts
+    stated = (metadata or {}).items()
+    return {as_fact(key)[0]: as_fact(text) for key, text in stated if key != b"pandas"}
 
 
 def _blocks(file: ParquetFile, names: list[str]) -> Iterator[list[NDArray[Any]]]:

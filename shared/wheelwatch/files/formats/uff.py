@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pyuff.datasets.dataset_58 import _extract58
 
+from wheelwatch.files.access import encoding_of
 from wheelwatch.files.contents import Contents
 from wheelwatch.files.formats.batch import BLOCK_VALUES, Batch, Column
 from wheelwatch.files.formats.findings import (
@@ -128,9 +129,10 @@ def _list_functions(file: BinaryIO) -> Iterator[_Function]:
         kind = file.readline(_LONGEST_LINE)
         header = None
         if kind[:6].strip() == b"58":
-            lines = [file.readline(_LONGEST_LINE) for _ in range(_HEADER_LINES)]
+            lines = b"".join(file.readline(_LONGEST_LINE) for _ in range(_HEADER_LINES))
             # pyuff counts columns in characters, and the file in bytes of any encoding.
-            header = _extract58(line + kind + b"".join(map(_as_utf8, lines)), header_only=True)
+            lines = lines.decode(encoding_of(lines), "replace").encode()
+            header = _extract58(line + kind + lines, header_only=True)
         start = file.tell()
         if kind[:6].strip() == b"164":
             factor = file.read(_LONGEST_LINE).splitlines()[1][:25]
@@ -150,14 +152,6 @@ def _list_functions(file: BinaryIO) -> Iterator[_Function]:
             stop = _skip_to_delimiter(file)
         if header:
             yield _Function(header, start, stop, length_unit)
-
-
-def _as_utf8(line: bytes) -> bytes:
-    try:
-        line.decode()
-    except UnicodeDecodeError:
-        return line.decode("latin-1").replace("\x85", " ").encode()
-    return line
 
 
 def _skip_to_delimiter(file: BinaryIO) -> int:

@@ -21,7 +21,7 @@ _ENCODINGS = {
     "PCM_24": ("int32", 8),
     "PCM_32": ("int32", 0),
     "FLOAT": ("float32", 0),
-    "DOUBLE": ("float64", 0),
+    "DOUBLE": ("float32", 0),
 }
 _BLOCK_SAMPLES = 1 << 18
 # A recorder that streams cannot know the length, and writes one near 2 or 4 GiB instead.

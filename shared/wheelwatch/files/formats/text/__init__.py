@@ -17,11 +17,12 @@ from numpy.typing import NDArray
 
 from wheelwatch.files.columns import check_length, interpret_columns, is_time, rises
 from wheelwatch.files.contents import Channel, Contents, numbered_name
-from wheelwatch.files.formats.text.blocks import count_lines
 from wheelwatch.files.formats.text.body import Column, read_body
 from wheelwatch.files.formats.text.layout import HEAD_BYTES, Heading, Layout, find_layout
 from wheelwatch.files.formats.text.stamps import start_of, unwrap_clock_s
+from wheelwatch.files.formats.text.stated_units import find_units, with_units
 from wheelwatch.files.labels import quote
+from wheelwatch.files.line_blocks import count_lines
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.limits import MAX_DURATION_S, MIN_SAMPLE_RATE_HZ, check_recording_size
 
@@ -92,14 +93,25 @@ def _interpret(layout: Layout, columns: dict[int, Column]) -> Contents:
             if cell and layout.headings[index].kind == "text"
         ],
     )
+    contents = replace(contents, channels=with_units(contents.channels, _stated_units(layout)))
     if contents.channels:
         disguised = _disguised_numbers(layout, contents.channels[0])
         contents = replace(contents, channels=(*contents.channels, *disguised))
     started_at = contents.started_at or start_of(layout.first_row)
     notes = contents.notes
     if not started_at and any(heading.kind == "stamp" for heading in layout.headings):
-        notes += ("the stamps give no certain date; for a start time, write it as 2025-03-01",)
-    return replace(contents, started_at=started_at, named=layout.named, notes=notes)
+        notes += ("the stamps give no certain start; write them as 2025-03-01 12:00:00+01:00",)
+    remarks = "" if layout.named else "\n".join(layout.lines_above)
+    return replace(
+        contents, started_at=started_at, named=layout.named, notes=notes, remarks=remarks
+    )
+
+
+def _stated_units(layout: Layout) -> list[str]:
+    """Return the units in the lines above the table, and in a column of their own."""
+    cells = zip(layout.headings, layout.first_row, strict=False)
+    settings = [f"{heading.name}: {cell}" for heading, cell in cells if heading.kind == "text"]
+    return [unit for line in (*layout.lines_above, *settings) for unit in find_units(line)]
 
 
 def _disguised_numbers(layout: Layout, like: Channel) -> Iterator[Channel]:

@@ -15,6 +15,9 @@ from wheelwatch.records.errors import InputError
 _NAMES_LABEL = re.compile(r"(?:(?:channel|trace|signal) ?)?names?:?", re.IGNORECASE)
 _UNITS_LABEL = re.compile(r"(?:v|y[ _]?|vertical |channel )?units?:?|einheit:?", re.IGNORECASE)
 _BRACKETED = re.compile(r"[\[(](?![\d.,]+\))")
+_LEAD = re.compile(
+    r"\s*(?:columns|channels|fields|names) *[:=] *(?=[^\W\d])(?!.*[:=])", re.IGNORECASE
+)
 _CATMAN_NUMBER = re.compile(r"\s+CH=\d+$")
 
 
@@ -25,6 +28,8 @@ class Header:
     names: list[str] = field(default_factory=list)
     units: list[str] = field(default_factory=list)
     properties: list[Property] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    """Those that gave the names and the units."""
 
 
 def find_header(lines: Sequence[str], delimiter: str, kinds: Sequence[Kind]) -> Header:
@@ -78,10 +83,13 @@ def find_header(lines: Sequence[str], delimiter: str, kinds: Sequence[Kind]) -> 
         names[0] = ""
     properties = []
     # A Rigol oscilloscope counts the samples, and gives their interval past the last column.
-    if units[:1] == ["Sequence"] and len(units) == len(names) and names[-1] == "Increment":
+    if names[-2:] == ["Start", "Increment"] and len(units) == len(names) > len(kinds):
         properties = [("dt", units[-1])]
         names, units = ["sample", *names[1 : len(kinds)]], ["", *units[1:]]
-    return Header(names, units[: len(names)], properties)
+    used = [
+        lines[n - 1] for n, cells in rows.items() if n == chosen or cells[1:] == units[1:] != []
+    ]
+    return Header(names, units[: len(names)], properties, used)
 
 
 def is_row_of_names(line: str, delimiter: str, kinds: Sequence[Kind]) -> bool:
@@ -101,18 +109,25 @@ def _find_units(rows: dict[int, list[str]], names_number: int, columns: int) -> 
     for number, cells in rows.items():
         if number > names_number and _are_units(cells):
             return ["", *cells[1:]] if _UNITS_LABEL.fullmatch(cells[0]) else cells
+    above = rows.get(names_number - 1, [])
+    if len(above) == columns > 1 and all(map(known_unit, filter(None, above))):
+        return above
     labelled = (c for c in rows.values() if len(c) == columns > 1 and _UNITS_LABEL.fullmatch(c[0]))
     return next((["", *cells[1:]] for cells in labelled), [])
 
 
 def _split_labels(line: str, delimiter: str, kinds: Sequence[Kind]) -> list[str]:
     line = uncomment(line)
+    if lead := _LEAD.match(line):
+        cells = _split_labels(line[lead.end() :], delimiter, kinds)
+        if len(cells) == len(kinds) > 1:
+            return cells
     if delimiter == "\t" and re.fullmatch(r"\[\S*\](?: +\[\S*\])+\s*", line):
         return line.split()
     if delimiter != " ":
         return split_cells(line, delimiter)
     for other in DELIMITERS[1:-1]:
-        if f"{other} " in line:
+        if f"{other} " in line or 1 < len(kinds) == line.count(other) + 1:
             return split_cells(line, other)
     cells = split_cells(line, " ")
     if len(cells) > len(kinds):

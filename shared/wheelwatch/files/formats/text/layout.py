@@ -11,10 +11,10 @@ from typing import BinaryIO
 from wheelwatch.files.access import decode, encoding_of
 from wheelwatch.files.cells import DELIMITERS, MISSING, is_comment, split_cells, split_row
 from wheelwatch.files.columns import is_counter, is_time
-from wheelwatch.files.formats.text.blocks import LONGEST_LINE_BYTES, endless_line
 from wheelwatch.files.formats.text.header import Header, find_header, is_row_of_names
 from wheelwatch.files.formats.text.kinds import Kind, column_kind, kind_of
 from wheelwatch.files.labels import quote, split_brackets
+from wheelwatch.files.line_blocks import LONGEST_LINE_BYTES, endless_line
 from wheelwatch.files.properties import Property, find_properties
 from wheelwatch.records.errors import InputError
 
@@ -49,6 +49,8 @@ class Layout:
     headings: tuple[Heading, ...]
     named: bool
     properties: tuple[Property, ...]
+    lines_above: tuple[str, ...]
+    """Without the row of names, and one of units."""
     first_row: tuple[str, ...]
     start_byte: int
     end_byte: int
@@ -166,6 +168,8 @@ def _lay_out(file: BinaryIO, head: _Head, sample: _Sample) -> Layout:
         kinds[:_MARGIN_COLUMNS] = ["text"] * _MARGIN_COLUMNS
     first = _find_first_row(lines, sample, kinds[:width])
     header = find_header(lines[:first], sample.delimiter, kinds[:width])
+    if not header.names and first + 1 < len(lines):
+        first += _numbers_the_columns(lines[first], sample)
     for index in range(filled[0]):
         if not any(header.names[index : index + 1]):
             kinds[index] = "text"
@@ -189,6 +193,7 @@ def _lay_out(file: BinaryIO, head: _Head, sample: _Sample) -> Layout:
         headings=headings,
         named=bool(header.names),
         properties=(*(p for line in stating for p in find_properties(line)), *header.properties),
+        lines_above=tuple(line for line in stating if line not in header.lines),
         first_row=tuple(first_row),
         start_byte=start_byte,
         end_byte=end_byte,
@@ -196,6 +201,12 @@ def _lay_out(file: BinaryIO, head: _Head, sample: _Sample) -> Layout:
         head_rows=head_rows,
         rows_per_line=head_rows / (len(lines) - first),
     )
+
+
+def _numbers_the_columns(line: str, sample: _Sample) -> bool:
+    """pandas heads nameless columns with 0, 1, 2 and so on, and its index with nothing."""
+    cells = [cell for cell in split_cells(line, sample.delimiter) if cell]
+    return len(cells) > 2 and cells == [str(number) for number in range(len(cells))]
 
 
 def _headings(header: Header, kinds: Sequence[Kind], width: int) -> tuple[Heading, ...]:

@@ -16,11 +16,11 @@ import numpy as np
 import polars as pl
 
 from wheelwatch.files.cells import MISSING, is_comment, parse_number, split_cells
-from wheelwatch.files.formats.text.blocks import count_lines, line_ends, read_blocks
 from wheelwatch.files.formats.text.kinds import FLAGS
 from wheelwatch.files.formats.text.layout import Heading, Layout
 from wheelwatch.files.formats.text.stamps import is_stamp, times_of_day_s
 from wheelwatch.files.labels import quote
+from wheelwatch.files.line_blocks import count_lines, line_ends, read_blocks
 from wheelwatch.records.errors import InputError
 
 BLOCK_BYTES = 1 << 23
@@ -109,6 +109,8 @@ class Parser:
         ):
             separator, block = "\x1f", _mark_ends_of_cells(block, 0x1F)
             width += block.partition(b"\n")[0].rstrip(b" \t\r").endswith(b"\x1f")
+        elif separator != " ":
+            block = _without_trailing_spaces(block, separator.encode())
         has_commas = layout.decimal_mark == ","
         if has_commas and separator != "," and b"." not in block:
             block, has_commas = _with_points(block), False
@@ -264,6 +266,15 @@ def _mark_ends_of_cells(block: bytes, mark: int) -> bytes:
         ends = ((here == 32) | (here == 9)) & (codes[start - 1 :][: len(here)] > 32)
         target ^= ends.view(np.uint8) * (here ^ mark)
     return bytes(marked)
+
+
+def _without_trailing_spaces(block: bytes, separator: bytes) -> bytes:
+    """Polars skips the spaces before a number, but not those after it."""
+    for end in (separator, b"\r", b"\n"):
+        for spaces in (16, 8, 4, 2, 1):
+            if block.find(b" " * spaces + end, 0, _PROBED_BYTES) >= 0:
+                block = block.replace(b" " * spaces + end, end)
+    return block
 
 
 def _with_points(block: bytes) -> bytes:

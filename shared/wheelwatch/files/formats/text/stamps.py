@@ -18,7 +18,7 @@ from wheelwatch.records.arrays import FloatArray
 _STAMP = re.compile(
     r"(?:\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}[T _]+|\d+ days? )?"
     r"(?:\d\d?:\d\d:\d\d(?:[.,]\d+)?|\d\d?:\d\d[.,]\d+)"
-    r" ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?|[AP]M)?",
+    r" ?(?:Z|UTC|[A-Z]{2,3}T|[+-]\d\d(?::?\d\d)?|[AP]M)?",
     re.IGNORECASE | re.ASCII,
 )
 _CLOCK = r"(?:(?P<hours>[0-9]{1,2}):)?(?P<minutes>[0-9]{1,2}):(?P<seconds>[0-9]{2}(?:[.,][0-9]+)?)"

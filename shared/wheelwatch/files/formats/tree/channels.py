@@ -25,7 +25,7 @@ from wheelwatch.files.formats.findings import (
 from wheelwatch.files.formats.tree.facts import Scope, key_of, role_of
 from wheelwatch.files.formats.tree.leaves import Leaf, find_leaves
 from wheelwatch.files.formats.tree.nodes import Group
-from wheelwatch.files.labels import TIME_S, fold, known_unit, split_unit
+from wheelwatch.files.labels import TIME_S, known_unit, split_unit
 from wheelwatch.files.properties import (
     Property,
     is_interval_label,
@@ -33,6 +33,7 @@ from wheelwatch.files.properties import (
     parse_instant,
     stated_start,
 )
+from wheelwatch.records.spelling import fold
 
 _SPECTRUM_WORD = re.compile(
     r"(?<![a-z])(?:a?psd|[pg]xx|fft|frf|spectr(?:um|a|ogram)|autopower|coherence)(?![a-z])"
@@ -82,7 +83,10 @@ def find_contents(root: Group) -> Contents:
     # Short vectors, such as of gains, do not take a matrix's columns out of their order.
     longest = [each for each in signals if each.column.samples == max(lengths)]
     by_position = all(each.numbered for each in longest) and len({e.home for e in longest}) == 1
-    return findings.contents(named=not by_position)
+    if not by_position:
+        return findings.contents()
+    texts = (text for facts in longest[0].scope.levels for each in facts.values() for text in each)
+    return replace(findings.contents(), named=False, remarks="\n".join(texts))
 
 
 def _pair_clocks(leaves: list[Leaf]) -> dict[Leaf, Leaf]:
@@ -148,7 +152,7 @@ def _rate_of(scope: Scope) -> tuple[Property, ...]:
         vague = not is_rate and not is_interval_label(label) and not unit
         if vague and key_of(label) in ("ts", "interval") and not (parse_number(value) or 1) < 1:
             continue
-        if unit or not (is_rate_label(label) or is_interval_label(label)):
+        if unit != split_unit(label)[1] or not (is_rate_label(label) or is_interval_label(label)):
             label = ("fs" if is_rate else "dt") + (f" [{unit}]" if unit else "")
         found.append((label, value))
     return tuple(found)

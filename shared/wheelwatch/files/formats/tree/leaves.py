@@ -8,11 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wheelwatch.files.cells import parse_number
 from wheelwatch.files.columns import is_time, rises
 from wheelwatch.files.contents import numbered_name
 from wheelwatch.files.formats.batch import Column
 from wheelwatch.files.formats.findings import Findings
-from wheelwatch.files.formats.tree.facts import Scope, facts_about, is_metadata, key_of, role_of
+from wheelwatch.files.formats.tree.facts import (
+    Scope,
+    facts_about,
+    is_metadata,
+    key_of,
+    role_of,
+    with_json_read,
+)
 from wheelwatch.files.formats.tree.nodes import MOST_COLUMNS, Facts, Group, Matrix, Vector, as_fact
 from wheelwatch.files.labels import TIME_S, known_unit, split_brackets
 
@@ -23,6 +31,7 @@ _STEM = re.compile(rf"(.+?)_(?:{_PLAIN})", re.IGNORECASE)
 _AXIS = re.compile(
     r"x(?:data|values)?|axis1|indexlevel0|index|tt|t(?:ime)?(?:vec(?:tor)?|axis|data|array|base|out)"
 )
+_SHORTEST_RAMP = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +58,8 @@ def find_leaves(
     lengths = {each.column.samples for each in vectors if is_time(each.name, None)}
     nameless = [each for each in vectors if not each.name]
     for array in arrays:
-        levels = (array.facts | _said_of(array.name, group, facts), facts, *outer)
+        own = with_json_read(array.facts) | _said_of(array.name, group, facts)
+        levels = (own, facts, *outer)
         if isinstance(array, Matrix):
             yield from _split(array, levels, (*path, array.name), lengths)
         elif array.name:
@@ -79,7 +89,7 @@ def _facts_of(group: Group) -> Facts:
     for array in group.vectors:
         if _lists_rates(array):
             facts[array.name] = as_fact(array.column.exact())
-    return facts | group.facts
+    return facts | with_json_read(group.facts)
 
 
 def _said_of(name: str, group: Group, facts: Facts) -> Facts:
@@ -114,6 +124,8 @@ def _vector(vector: Vector, scope: Scope, path: tuple[str, ...], alone: bool) ->
 
 def _is_ramp(values: NDArray[Any]) -> bool:
     """A signal without noise may also rise for a while, but not along a straight line."""
+    if len(values) < _SHORTEST_RAMP:
+        return False
     values = np.nan_to_num(values.astype(np.float64)).clip(-1e30, 1e30)
     line = np.linspace(values[0], values[-1], len(values))
     return rises(values) and bool(np.abs(values - line).max() <= 0.1 * (line[-1] - line[0]))
@@ -129,6 +141,9 @@ def _leaf(
     if not unit and (not is_time(name, None) or known_unit(shared or "") in TIME_S):
         unit = shared
     is_clock = column.dtype.kind == "M" or is_time(name, unit) or " since " in (unit or "")
+    # Whether to multiply or divide by such a number is not stated, so it is left to the site file.
+    if column.dtype.kind in "iu" and not is_clock and parse_number(scope.first("gain") or "1") != 1:
+        unit = "counts"
     return Leaf(name, unit, column, scope, path, home, is_clock)
 
 
