@@ -1,6 +1,7 @@
 """Files as engineers save them from their own scripts."""
 
 import gzip
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -8,9 +9,11 @@ import pytest
 from scipy.io import savemat
 
 from benchmarks.format_writers import LVM_HEADER, lvm_segment
+from wheelwatch.files.description import outline_file
 from wheelwatch.files.formats import npz
 from wheelwatch.files.formats.text.parsing import Parser
 from wheelwatch.files.recordings import describe_file, list_recordings, read_recording
+from wheelwatch.files.site_draft import write_draft
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.site import Accelerometer, Site
 
@@ -163,6 +166,14 @@ def test_a_spectrum_is_no_time_history(text, heading, axis):
     refused(text(values, f"{heading} acc1 acc2 acc3", encoding="utf-8"), "is a spectrum")
 
 
+def test_a_draft_finds_the_wheel_sensor_under_a_unit_for_the_whole_file(arrays, tmp_path):
+    path = arrays(**named(M_S2), trigger=5.0 * (abs(T - 0.01) < 0.002), unit="g")
+    write_draft(outline_file(path), path, tmp_path / "site.toml")
+    draft = tomllib.loads((tmp_path / "site.toml").read_text())
+    assert [each["channel"] for each in draft["wheel_sensors"]] == ["trigger"]
+
+
+@pytest.mark.parametrize("block_bytes", [101, 1 << 18])
 @pytest.mark.parametrize(
     "variables",
     [
@@ -174,8 +185,8 @@ def test_a_spectrum_is_no_time_history(text, heading, axis):
         {"data": np.rec.fromarrays([T, *BACKWARDS.T], names=["time", *NAMES[::-1]])},
     ],
 )
-def test_numpy_arrays_are_narrowed_block_by_block(tmp_path, monkeypatch, variables):
-    monkeypatch.setattr(npz, "_BLOCK_BYTES", 101)
+def test_numpy_arrays_are_narrowed_block_by_block(tmp_path, monkeypatch, variables, block_bytes):
+    monkeypatch.setattr(npz, "_BLOCK_BYTES", block_bytes)
     np.savez(tmp_path / "p.npz", **variables)
     assert check(tmp_path / "p.npz")["acc1"].dtype == np.float32
 

@@ -122,7 +122,10 @@ def _pulse_direction(outline: Outline) -> int:
 
 def _is_wheel_sensor(outline: Outline) -> bool:
     if _unit(outline) in ACCELERATION_M_S2:
-        return False
+        # One unit may be stated for the whole file, but no vibration has just two levels.
+        is_switched = len(np.unique([outline.lowest, outline.highest])) == 2
+        is_named = _WHEEL_NAME.search(outline.name) is not None
+        return (is_switched or is_named) and _pulse_direction(outline) != 0
     if not _span(outline):
         return _WHEEL_NAME.search(outline.name) is not None
     return _pulse_direction(outline) != 0

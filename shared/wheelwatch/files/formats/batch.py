@@ -55,13 +55,11 @@ class Batch:
     def reserve(self, column: Column) -> None:
         self._reserved[column] = None
 
-    @np.errstate(over="ignore", invalid="ignore")
     def read(self, column: Column) -> NDArray[Any]:
         if column not in self._ready:
             columns, self._reserved = list(self._reserved | {column: None}), {}
             self._ready.update(zip(columns, _gather(self.blocks, columns, narrowed), strict=True))
-        values = self._ready.pop(column)
-        return values.astype(narrowed(values.dtype), copy=False)
+        return self._ready.pop(column)
 
 
 def _gather(

@@ -6,6 +6,7 @@ import struct
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
@@ -17,8 +18,8 @@ from isal.isal_zlib import crc32
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from wheelwatch.files.contents import Contents
-from wheelwatch.files.formats.batch import Batch, Column
+from wheelwatch.files.contents import Channel, Contents
+from wheelwatch.files.formats.batch import Batch, Column, narrowed
 from wheelwatch.files.formats.tree.channels import find_contents
 from wheelwatch.files.formats.tree.nodes import Group, Matrix, Vector, as_fact, why_no_signal
 from wheelwatch.files.labels import quote
@@ -61,7 +62,15 @@ def open_contents(path: Path) -> Iterator[Contents]:
             # As `df.columns.values` is saved. Without its names, the order would be a guess.
             if array.dtype.hasobject and not contents.named:
                 raise InputError(f"{quote(name)} may name the columns, but {_PICKLE}")
-        yield contents
+        channels = (replace(each, read=partial(_held, each)) for each in contents.channels)
+        yield replace(contents, channels=tuple(channels))
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _held(channel: Channel) -> NDArray[Any]:
+    """An array of one block comes as it is stored."""
+    values = channel.read()
+    return values.astype(narrowed(values.dtype), copy=False)
 
 
 def _add(root: Group, name: str, array: _Array, file: BinaryIO) -> None:

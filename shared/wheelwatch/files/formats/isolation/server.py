@@ -16,7 +16,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from wheelwatch.files.contents import Channel, Contents
-from wheelwatch.files.formats.batch import BLOCK_VALUES
+from wheelwatch.files.formats.batch import BLOCK_VALUES, narrowed
 from wheelwatch.files.formats.isolation import allowance
 from wheelwatch.records.errors import InputError
 
@@ -46,9 +46,10 @@ class _Server:
         values = self.channels[index].read()
         if values.shape != (self.channels[index].samples,) or values.dtype.kind not in "biuf":
             raise ValueError("a channel is not what its header says")
-        self.reply(dtype=values.dtype.str)
+        dtype = narrowed(values.dtype)
+        self.reply(dtype=dtype.str)
         for start in range(0, len(values), BLOCK_VALUES):
-            self.replies.write(np.ascontiguousarray(values[start:][:BLOCK_VALUES]).data)
+            self.replies.write(np.ascontiguousarray(values[start:][:BLOCK_VALUES], dtype).data)
 
     def read_whole(self, path: str) -> None:
         allowance.begin(Path(path).stat().st_size)
