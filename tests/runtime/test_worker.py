@@ -95,6 +95,20 @@ def test_hung_stage_fails_liveness_and_sigterm_waits_for_its_record(network):
     assert network.cluster.committed_offsets(STAGE, PASSAGES, [0]) == {0: 1}
 
 
+def test_rebalance_during_a_drain_does_not_keep_the_service_from_ending(network):
+    """As in a rolling update."""
+    old = launch_faulty(network, session_timeout_s=3)
+    send(network, "hang")
+    wait_until(lambda: (network.folder / "hanging").exists(), "the stage")
+    old.send(signal.SIGTERM)
+    new = launch_faulty(network)
+    wait_until(lambda: any("rebalancing" in line["message"] for line in old.lines()), "a rebalance")
+    new.wait_ready()
+    (network.folder / "release").touch()
+    assert old.stop() == 0
+    assert set(keys(network, FEATURES)) == {"hang"}
+
+
 def test_stage_that_outlasts_the_poll_interval_exits_without_a_commit(network):
     send(network, "hang")
     service = launch_faulty(network, session_timeout_s=2, max_poll_interval_s=2)

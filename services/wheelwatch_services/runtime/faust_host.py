@@ -89,6 +89,9 @@ class _App(faust.App):  # type: ignore[misc]
     def _create_directories(self) -> None:
         """There are no tables, so a read-only working folder will do."""
 
+    def _on_rebalance_when_stopped(self) -> None:
+        """Faust would close the connection here, and then wait for ever to commit over it."""
+
 
 def _options(settings: Settings) -> dict[str, Any]:
     return {
