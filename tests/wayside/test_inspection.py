@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.signal import butter, sosfilt
 
 from wheelwatch.records.impacts import WheelCalibration
 from wheelwatch.sim.passage import SimulatedSite, simulate_passage
@@ -138,3 +139,17 @@ def test_a_swap_is_believed_only_where_the_other_sensors_are_in_place(
     peaks = np.eye(4)[[1, 0, third_feels_at, 3, 0, 1, 2, 3]]
     bowls = Bowls(np.tile(2e-4 + 1e-3 * peaks, 2), np.zeros(8), np.full(8, 5e-5), 30.0)
     assert swapped_along(vibration, bowls) == pairs
+
+
+@pytest.mark.parametrize("factor", [1 / 9.81, 1 / 32_768])
+def test_a_site_that_reads_too_low_says_so_and_its_flat_is_still_found(recording, factor):
+    seen = inspect(recording, scaled(RIGHT + LEFT, factor))
+    assert faults(seen) == dict.fromkeys(RIGHT + LEFT, "mis_scaled")
+    assert "the train's weight" in seen.reasons[0]
+    assert (4, "left") in wheels(seen)
+
+
+def test_a_sensors_ordinary_high_pass_filter_is_no_fault(recording):
+    sections = butter(2, 5, "highpass", fs=recording.sample_rate_hz, output="sos")
+    seen = inspect(recording, lambda given: {n: sosfilt(sections, given[n]) for n in RIGHT + LEFT})
+    assert faults(seen) == {}

@@ -8,6 +8,7 @@ from wheelwatch.records.site import Site, WheelSensor
 from wheelwatch.wayside.axles import find_axles
 from wheelwatch.wayside.checks.bowl import (
     Bowls,
+    faint_scales,
     impossible_scales,
     measure_bowls,
     runs_the_other_way,
@@ -37,18 +38,19 @@ def check_wiring(
     if not pairs and (coherence := measure_coherence(vibration, checked.train_s, RAIL)) is not None:
         pairs = swapped_across(vibration, coherence)
     scales = impossible_scales(vibration, bowls) if bowls else {}
-    if not pairs and not scales:
-        return checked, count
-
     names = [sensor.channel for sensor in vibration.sensors]
+    if not pairs and not scales:
+        # These stay in use: they still show a flat, though too short, and there is no other sensor.
+        faint = faint_scales(vibration, bowls) if bowls else {}
+        doubts = (_scale_fault(names[row], times) for row, times in faint.items())
+        return replace(checked, faults=(*checked.faults, *doubts)), count
+
     partners = {row: other for pair in pairs for row, other in (pair, pair[::-1])}
     faults = {
         row: _fault(names[row], "swapped", f"seems to be swapped with {names[other]}")
         for row, other in partners.items()
     }
-    for row, times in scales.items():
-        what = f"reads about {float(f'{times:.1g}'):g} times what the train's weight explains"
-        faults[row] = _fault(names[row], "mis_scaled", what)
+    faults |= {row: _scale_fault(names[row], times) for row, times in scales.items()}
     # With more than one pair it is not certain which sensor is where.
     mended = partners if len(pairs) == 1 and not scales else {}
     kept = [row for row in range(len(names)) if row in mended or row not in faults]
@@ -65,6 +67,11 @@ def check_wiring(
 
 def _fault(channel: str, kind: FaultKind, what: str) -> SensorFault:
     return SensorFault(channel, kind, f"Accelerometer {channel} {what}.")
+
+
+def _scale_fault(channel: str, times: float) -> SensorFault:
+    what = f"reads about {float(f'{times:.1g}'):g} times what the train's weight explains"
+    return _fault(channel, "mis_scaled", what)
 
 
 def _bowls(site: Site, vibration: Vibration, count: AxleCount) -> Bowls | None:

@@ -27,6 +27,8 @@ _SHARPEST_PER_M = 6e-3
 """Twice what a locomotive does to a light rail on soft ballast."""
 _USUAL_PER_M = 1.4e-3
 _SHALLOWER = 5.0
+_SHALLOWEST_PER_M = 0.5e-3
+"""Under what an empty wagon does to a heavy rail on stiff ballast."""
 
 
 @dataclass(frozen=True)
@@ -147,3 +149,15 @@ def impossible_scales(vibration: Vibration, bowls: Bowls) -> dict[int, float]:
         if _SHALLOWER * most[rows].mean() < bowls.own[others].mean() and least[others].mean() > 0
         for row in rows
     }
+
+
+def faint_scales(vibration: Vibration, bowls: Bowls) -> dict[int, float]:
+    """Return about what share of the truth the rails' sensors read, if all read far too low."""
+    rows = [row for row, sensor in enumerate(vibration.sensors) if sensor.mount == "rail"]
+    if not rows:
+        return {}
+    own, deepest = bowls.own[rows].mean(), bowls.at_sensors[rows].max(axis=1).mean()
+    # A high-pass filter also flattens the bowl, but moves its peak away from the axle.
+    is_in_place = own > _AS_SHARP * deepest and own > 2 * bowls.error[rows].mean()
+    is_shallow = deepest + 2 * bowls.error[rows].mean() < _SHALLOWEST_PER_M
+    return dict.fromkeys(rows, own / _USUAL_PER_M) if is_in_place and is_shallow else {}
