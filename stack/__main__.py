@@ -1,6 +1,7 @@
 """`make stack`: the servers, the services and the console on loopback, with simulated traffic."""
 
 import argparse
+import secrets
 import time
 from contextlib import closing
 from itertools import islice
@@ -27,7 +28,7 @@ def main() -> None:
         as_command(),
         TemporaryDirectory(prefix="wheelwatch-stack-") as folder,
         all_servers() as servers,
-        closing(Network(servers, Path(folder))) as network,
+        closing(Network(servers, Path(folder), webhook_key=secrets.token_hex(32))) as network,
     ):
         network.add_site(PLACE.site)
         network.start([*SIX, "large-feature-extractor", "console"])

@@ -26,11 +26,11 @@ class Postgres:
     process: Process | None = None
 
     def new_database(self) -> str:
-        """Create an empty database, and return its URL as SQLAlchemy takes it."""
+        """Create an empty database, and return its URL."""
         name = f"wheelwatch_{secrets.token_hex(4)}"
         with psycopg.connect(self.url, autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
-        url = make_url(self.url).set(drivername="postgresql+psycopg", database=name)
+        url = make_url(self.url).set(database=name)
         return url.render_as_string(hide_password=False)
 
 

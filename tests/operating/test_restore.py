@@ -249,7 +249,7 @@ def test_network_goes_on_from_a_dump_with_nothing_lost_or_published_twice(
         send(before)
 
         dump, at_backup = tmp_path / "wheelwatch.dump", history(database)
-        run("pg_dump", "--format=custom", f"--file={dump}", url.replace("+psycopg", ""))
+        run("pg_dump", "--format=custom", f"--file={dump}", url)
         run("rclone", "copy", network.settings.archive.replace("s3://", ":s3:"), tmp_path / "copy")
 
         send(after, replace(result_on(3, 70), site_id="south"))
@@ -265,7 +265,7 @@ def test_network_goes_on_from_a_dump_with_nothing_lost_or_published_twice(
         options = (
             "--single-transaction",
             "--no-owner",
-            f"--dbname={empty}".replace("+psycopg", ""),
+            f"--dbname={empty}",
         )
         run("pg_restore", *options, dump)
         run("rclone", "copy", tmp_path / "copy", s3_url.replace("s3://", ":s3:"))

@@ -39,3 +39,8 @@ def test_unknown_name_is_refused(name):
 def test_ambiguous_name_is_refused():
     with pytest.raises(InputError, match=r"could be a.p2\.npz or b.p2\.npz"):
         match_recordings({"p2.npz": [FLAT]}, PATHS)
+
+
+@pytest.mark.parametrize(("name", "path"), [("p1.npz", "p1.csv.gz"), ("P1.CSV.GZ", "p1.npz")])
+def test_packing_does_not_change_a_name(name, path):
+    assert match_recordings({name: [FLAT]}, [Path(path)]) == {Path(path): [FLAT]}

@@ -1,8 +1,9 @@
 """Workshop measurements, matched to the recordings that they name."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePath, PureWindowsPath
 
+from wheelwatch.files.unpacking import GZIP_ENDING
 from wheelwatch.records.errors import InputError
 from wheelwatch.records.findings import KnownDefect
 
@@ -18,7 +19,7 @@ def match_recordings(
     """
     by_stem: dict[str, list[Path]] = {}
     for path in paths:
-        by_stem.setdefault(path.stem.lower(), []).append(path)
+        by_stem.setdefault(_stem(path), []).append(path)
     matched: dict[Path, list[KnownDefect]] = {}
     for name, defects in defects_by_name.items():
         if meant := _match(name, by_stem):
@@ -33,7 +34,7 @@ def match_recordings(
 
 def _match(name: str, by_stem: Mapping[str, list[Path]]) -> Path | None:
     wanted = PureWindowsPath(name.strip())  # This class takes either kind of slash.
-    paths = [*by_stem.get(wanted.stem.lower(), []), *by_stem.get(wanted.name.lower(), [])]
+    paths = [*by_stem.get(_stem(wanted), []), *by_stem.get(wanted.name.lower(), [])]
     likeness = {path: _likeness(wanted, path) for path in paths}
     best = max(likeness.values(), default=0)
     if best == 0:
@@ -49,12 +50,16 @@ def _match(name: str, by_stem: Mapping[str, list[Path]]) -> Path | None:
 
 def _likeness(wanted: PureWindowsPath, path: Path) -> int:
     given = PureWindowsPath(path.absolute())
-    name, stem = wanted.name.lower(), wanted.stem.lower()
+    name, stem = wanted.name.lower(), _stem(wanted)
     from_worst_to_best = (
         # What follows a dot may be part of the name, as in `08.15`.
-        given.stem.lower() == stem and wanted.suffix[1:2].isalpha(),
-        given.stem.lower() == name,
+        _stem(given) == stem and wanted.suffix[1:2].isalpha(),
+        _stem(given) == name,
         given.name.lower() == name,
         given.parts[-len(wanted.parts) :] == wanted.parts,
     )
     return max((rank for rank, fits in enumerate(from_worst_to_best, 1) if fits), default=0)
+
+
+def _stem(path: PurePath) -> str:
+    return PurePath(path.name.lower().removesuffix(GZIP_ENDING)).stem
