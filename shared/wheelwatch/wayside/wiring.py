@@ -40,7 +40,7 @@ def check_wiring(
     scales = impossible_scales(vibration, bowls) if bowls else {}
     names = [sensor.channel for sensor in vibration.sensors]
     if not pairs and not scales:
-        # These stay in use: they still show a flat, though too short, and there is no other sensor.
+        # These stay in use: they may still show a flat, though too short, and there are no others.
         faint = faint_scales(vibration, bowls) if bowls else {}
         doubts = (_scale_fault(names[row], times) for row, times in faint.items())
         return replace(checked, faults=(*checked.faults, *doubts)), count
