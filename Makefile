@@ -6,14 +6,19 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Python would otherwise compile every library again at each start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-training bench bench-services lint proto setup stack chaos check-proto proto-baseline check-deploy
+.PHONY: demo test test-long test-training bench bench-services lint proto setup stack chaos check-proto proto-baseline check-deploy
 
 demo: $(VENV)/.installed
 	$(BIN)/wheelwatch demo
 
 # The workers already fill the cores, so BLAS threads would only spin.
+PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
+
 test: setup
-	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
+	$(PYTEST) -m "not long"
+
+test-long: setup
+	$(PYTEST) -m long
 
 # The tests that `make test` skips until PyTorch is installed.
 test-training: setup

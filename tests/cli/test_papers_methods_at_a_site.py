@@ -17,6 +17,8 @@ from wheelwatch.sim.track import Track
 from wheelwatch.sim.traffic import random_train, with_wheel
 from wheelwatch.sim.wheels import WheelFlat
 
+pytestmark = pytest.mark.long
+
 LAYOUT = papers_layout("smooth")
 SITE = replace(LAYOUT, accelerometers=LAYOUT.accelerometers[1:3] + LAYOUT.accelerometers[5:7])
 FLATS_MM = {"learn": [0] * 22 + [18, 19, 20, 21, 22, 56, 58, 60, 62, 64], "check": [0, 20, 60]}

@@ -2,6 +2,8 @@ import pytest
 
 from wheelwatch.studies import STUDIES
 
+pytestmark = pytest.mark.long
+
 
 @pytest.mark.parametrize("name", [name for name in STUDIES if name.startswith("wayside")])
 def test_quick_study_gives_its_rows_and_figures(wheelwatch, tmp_path, name):

@@ -7,6 +7,8 @@ from benchmarks.month.running import run_month
 from benchmarks.month.verdict import judge_month
 from wheelwatch_services.operations.sites import site_report
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def recordings(tmp_path_factory):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from wheelwatch.sim.passage import simulate_passage
 from wheelwatch.sim.scenarios import papers_site
@@ -14,6 +15,8 @@ from wheelwatch.wayside.whole_passage import (
     is_abnormal,
     learn_baseline,
 )
+
+pytestmark = pytest.mark.long
 
 
 def test_on_smooth_track_long_flats_alarm_and_fresh_healthy_passages_do_not():
