@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -22,7 +23,7 @@ from wheelwatch.rules.books import RuleBook
 from wheelwatch_services.ingest.stage import ingest
 from wheelwatch_services.local.analysis import analyze_file, measure_passage, record_measured
 from wheelwatch_services.local.commissioning import adopt
-from wheelwatch_services.local.learning import Skipped, learn_site, read_example
+from wheelwatch_services.local.learning import learn_site, read_example, usable_examples
 from wheelwatch_services.local.models import choose_model, general_model
 from wheelwatch_services.store.stores import Stores
 
@@ -75,13 +76,10 @@ class Analyzer:
         if not isinstance(self.site, Site):
             raise InputError(f"{self.site.id!r} is an onboard unit, and only a site is learned")
         given = [recordings] if isinstance(recordings, Path | str) else recordings
-        general, examples = general_model(self.site, self._stores), []
-        for path in list_recordings([Path(each) for each in given], [Path(self._stores.name)]):
-            outcome = read_example(path, {}, general, self._stores)
-            if isinstance(outcome, Skipped):
-                warnings.warn(f"Left out {outcome.reason}", stacklevel=2)
-            else:
-                examples.append(outcome)
+        general = general_model(self.site, self._stores)
+        paths = list_recordings([Path(each) for each in given], [Path(self._stores.name)])
+        outcomes = (read_example(path, {}, general, self._stores) for path in paths)
+        examples = list(usable_examples(outcomes, partial(warnings.warn, stacklevel=3)))
         model, notice = learn_site(self.site, examples, self._stores)
         if notice:
             warnings.warn(notice, stacklevel=2)

@@ -34,3 +34,14 @@ def test_samples_of_other_channels_are_not_clear():
 def test_unusable_samples_are_refused(channels, cause):
     with Analyzer(papers_layout()) as analyzer, pytest.raises(InputError, match=cause):
         analyzer.analyze(Recording(10_000, channels))
+
+
+def test_learning_warns_its_caller_of_a_file_that_is_left_out(tmp_path):
+    (tmp_path / "bad.npz").write_text("no recording")
+    with (
+        Analyzer(papers_layout()) as analyzer,
+        pytest.warns(UserWarning, match="Left out .*bad.npz") as warned,
+        pytest.raises(InputError, match="nothing was learned"),
+    ):
+        analyzer.learn(tmp_path)
+    assert warned[0].filename == __file__

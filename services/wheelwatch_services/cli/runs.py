@@ -19,7 +19,7 @@ from wheelwatch_services.cli.stores import is_network, open_stores, stores_for_a
 from wheelwatch_services.cli.terminal import say, warn, with_progress
 from wheelwatch_services.local.analysis import measure_file, record_file
 from wheelwatch_services.local.commissioning import adopt
-from wheelwatch_services.local.learning import Skipped, learn_site, read_example
+from wheelwatch_services.local.learning import learn_site, read_example, usable_examples
 from wheelwatch_services.local.models import choose_model, general_model
 from wheelwatch_services.local.parallel import map_files
 from wheelwatch_services.report.wording import counted
@@ -38,12 +38,8 @@ def learn_from_files(
         _ = stores.database  # One that cannot be opened is refused before the long part.
         general = general_model(site, stores)
         read = partial(read_example, known_defects=known_defects, chosen=general, stores=stores)
-        examples = []
-        for outcome in with_progress(map_files(read, paths, jobs), len(paths), "Learning"):
-            if isinstance(outcome, Skipped):
-                warn(f"Left out {outcome.reason}")
-            else:
-                examples.append(outcome)
+        outcomes = with_progress(map_files(read, paths, jobs), len(paths), "Learning")
+        examples = list(usable_examples(outcomes, warn))
         model, notice = learn_site(site, examples, stores, false_alarm_rate)
         # A network's trains are not to be judged by a model that nobody has approved.
         version = adopt(model, LOGIN_NAME, stores, propose=is_network(store))

@@ -1,6 +1,6 @@
 """From a site's ordinary traffic to its model."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -56,6 +56,16 @@ def read_example(
     own = known_defects.get(path, ())
     _check_axles(path, example.observation, own)
     return replace(example, known_defects=own)
+
+
+def usable_examples(
+    outcomes: Iterable[Example | Skipped], warn: Callable[[str], None]
+) -> Iterator[Example]:
+    for outcome in outcomes:
+        if isinstance(outcome, Skipped):
+            warn(f"Left out {outcome.reason}")
+        else:
+            yield outcome
 
 
 def measure_example(passage: Passage, stores: Stores) -> Example:
